@@ -1,0 +1,1 @@
+"""The verbs. They wire the layers together, and print nothing."""

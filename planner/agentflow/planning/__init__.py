@@ -1,0 +1,1 @@
+"""The two planners, and the reranker that they share."""

@@ -1,0 +1,186 @@
+"""Account for the whole question: what no slot has read is asked about, or listed as not covered."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from agentflow.model.plan import Answer
+from agentflow.planning.local.mentions import Mention, Mentions
+from agentflow.planning.local.slots import DIGITS, Filling
+from agentflow.planning.local.text import WORD, Clause, Span, Text
+from agentflow.planning.local.vocabulary import filler_words, phrase, vocabulary
+from agentflow.runtime.errors import some
+
+_PIECE_END = re.compile(r"[,:](?=\s)(?![^()]*\))|\b(?:and|then|plus|as well as)\b(?![^()]*\))", re.IGNORECASE)
+_NUMBER = re.compile(rf"(?<![\w.]){DIGITS}", re.IGNORECASE)
+_COMPARISON = re.compile(r"(?:[<>≤≥=]|\b(?:under|over|below|above|least|most|than|up to))\s*$", re.IGNORECASE)
+
+
+@dataclass
+class Account:
+    answers: list[Answer] = field(default_factory=list)
+    # Words that may change the analysis, and the part of the question that they stand in.
+    doubts: list[tuple[str, str]] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+
+
+class Accountant:
+    def __init__(self, text: Text, mentions: Mentions, fillings: dict[str, Filling], overrides: Mapping[str, str]) -> None:
+        self._text, self._mentions, self._fillings = text, mentions, fillings
+        self._readings = [filling.recipe.reading for filling in fillings.values()]
+        self._bound = {column for filling in fillings.values() for column in filling.bound()}
+        self._words = filler_words() | {word for reading in self._readings for word in reading.words}
+        self._set_values = {value.strip() for value in overrides.values()}
+        self._answered: list[tuple[Span, list[str]]] = []
+        self._account = Account()
+
+    def settle(self) -> Account:
+        self._mark_known_phrases()
+        self._mark_mentions()
+        described = {
+            word[0].lower()
+            for clause in self._text.clauses
+            if not clause.is_request
+            for word in WORD.finditer(self._text.text, clause.start, clause.end)
+        }
+        for clause in self._text.clauses:
+            if clause.is_request:
+                self._settle_request(clause, described)
+            else:
+                self._settle_description(clause)
+        main = [f"{use}.{ref}" for use, filling in self._fillings.items() for ref in filling.recipe.reading.main]
+        first = next((n for n, answer in enumerate(self._account.answers) if answer.by), None)
+        # The recipe's own headline comes first, whatever else was asked for.
+        if first is None:
+            self._account.answers.insert(0, Answer(request="the analysis", by=main))
+        else:
+            answer = self._account.answers[first]
+            self._account.answers[first] = answer.model_copy(update={"by": list(dict.fromkeys([*main, *answer.by]))})
+        return self._account
+
+    def _mark_known_phrases(self) -> None:
+        for use, filling in self._fillings.items():
+            reading = filling.recipe.reading
+            groups = [([*reading.cues, *reading.weak_cues], reading.main), *((r.phrases, r.by) for r in reading.requests)]
+            for patterns, refs in groups:
+                for match in (match for pattern in patterns for match in self._text.matches(phrase(pattern))):
+                    self._text.mark_match(match)
+                    self._answered.append((match.span(), [f"{use}.{ref}" for ref in refs]))
+            for name, spans in filling.spans.items():
+                slot = reading.slots[name]
+                self._answered += [(span, [f"{use}.{ref}" for ref in slot.answered_by or reading.main]) for span in spans]
+                for match in self._text.matches(phrase(slot.ask_if)) if slot.ask_if else ():
+                    self._text.mark_match(match)
+            for match in (match for pattern in reading.harmless for match in phrase(pattern).finditer(self._text.text)):
+                self._text.mark_match(match)
+
+    def _mark_mentions(self) -> None:
+        chosen = {
+            str(value)
+            for filling in self._fillings.values()
+            for name, given in filling.values.items()
+            if filling.params[name].type in ("level", "levels")
+            for value in (given if isinstance(given, list) else [given])
+        }
+        for mention in self._mentions.all:
+            column = self._mentions.columns[mention.column]
+            if mention.level is None:
+                is_settled = mention.column in self._bound or bool(column.shape)
+            else:
+                # Naming all of a column's levels singles none of them out.
+                sentence = self._text.clause_at(mention.start).sentence
+                named = {item.level for item in self._mentions.within(*sentence) if item.column == mention.column}
+                names_all = named >= set(column.levels or column.identifiers)
+                is_settled = (names_all and (mention.column in self._bound or bool(column.shape))) or (
+                    mention.column in self._bound and mention.level in chosen and not self._selects(mention)
+                )
+            if is_settled:
+                self._text.mark(mention.start, mention.end)
+
+    def _selects(self, mention: Mention) -> bool:
+        """Whether the level may be meant as a subset, as in "among women"."""
+        return not any(
+            filling.params[name].column and filling.values.get(filling.params[name].column or "") == mention.column
+            for filling in self._fillings.values()
+            for name in filling.values
+            if filling.params[name].type == "level" or filling.params[name].required
+        )
+
+    def _unread(self, pattern: re.Pattern[str], start: int, end: int) -> Iterator[re.Match[str]]:
+        return (match for match in pattern.finditer(self._text.text, start, end) if not self._text.is_read(*match.span()))
+
+    def _unread_mentions(self, start: int, end: int) -> list[Mention]:
+        return [
+            mention
+            for mention in self._mentions.within(start, end)
+            if not self._text.is_read(mention.start, mention.end)
+            and (mention.level is not None or self._text.text[mention.start : mention.end].lower() not in self._words)
+        ]
+
+    def _warning_words(self, start: int, end: int) -> list[str]:
+        """Words that change the analysis wherever they stand."""
+        patterns = [vocabulary().restriction, *(pattern for reading in self._readings for pattern in reading.beyond)]
+        found = [match[0] for pattern in patterns for match in self._unread(phrase(pattern), start, end)]
+        for match in self._numbers(start, end):
+            if not match[0].isdecimal() or _COMPARISON.search(self._text.text, start, match.start()):
+                found.append(match[0])
+        return found
+
+    def _numbers(self, start: int, end: int) -> list[re.Match[str]]:
+        return [match for match in self._unread(_NUMBER, start, end) if match[0] not in self._set_values]
+
+    def _doubt(self, words: list[str], start: int, end: int) -> None:
+        self._account.doubts.append((some(f"“{word}”" for word in dict.fromkeys(words)), self._text.quote(start, end)))
+
+    def _settle_description(self, clause: Clause) -> None:
+        start, end = clause.start, clause.end
+        mentions = self._unread_mentions(start, end)
+        doubtful = self._warning_words(start, end)
+        for mention in mentions:
+            column = self._mentions.columns[mention.column]
+            named = {item.level for item in self._mentions.within(start, end) if item.column == mention.column}
+            if mention.level is not None and not named >= set(column.levels or column.identifiers):
+                doubtful.append(self._text.quote(mention.start, mention.end))
+        if self._mentions.within(start, end) or self._text.any_read(start, end):
+            doubtful += [match[0] for match in self._unread(phrase(vocabulary().negation), start, end)]
+        # A code that no coding explains may be one that was written in a form not understood.
+        codes = {level for name in self._bound for level in getattr(self._mentions.columns.get(name), "levels", ())}
+        if any(mention.column in self._bound for mention in self._mentions.within(start, end)):
+            doubtful += [match[0] for match in self._numbers(start, end) if match[0] in codes and not self._is_decided(match[0])]
+        if doubtful:
+            self._doubt(doubtful, start, end)
+        elif mentions:
+            unused = some(dict.fromkeys(mention.column for mention in mentions), 12)
+            self._account.assumptions.append(f"Described in the question, but not used in the analysis: {unused}.")
+        elif self._numbers(start, end):
+            self._account.assumptions.append(f"Read as background only: “{self._text.quote(start, end)}”.")
+
+    def _is_decided(self, code: str) -> bool:
+        """The codes are harmless if they are already the subject of a question, or merely list two groups."""
+        return any(
+            filling.asks or not any(slot.binary for slot in filling.recipe.reading.slots.values()) or self._set_values
+            for filling in self._fillings.values()
+        )
+
+    def _settle_request(self, clause: Clause, described: set[str]) -> None:
+        ends = [m for m in _PIECE_END.finditer(self._text.text, clause.start, clause.end) if not self._text.is_read(*m.span()) or not m[0].isalpha()]
+        pieces = zip([clause.start, *(m.end() for m in ends)], [*(m.start() for m in ends), clause.end], strict=True)
+        refs: list[str] = []
+        open_requests: list[Answer] = []
+        for start, end in pieces:
+            by = [ref for (low, high), found in self._answered if low < end and start < high for ref in found]
+            refs += by
+            doubtful = self._warning_words(start, end)
+            doubtful += [match[0] for match in self._unread(phrase(vocabulary().negation), start, end)]
+            doubtful += [self._text.quote(item.start, item.end) for item in self._unread_mentions(start, end)]
+            doubtful += [match[0] for match in self._numbers(start, end) if by]
+            known = self._words | described if by or self._text.any_read(start, end) else filler_words()
+            unknown = [m[0] for m in self._unread(WORD, start, end) if m[0].lower() not in known and m[0] not in self._set_values]
+            if doubtful:
+                self._doubt(doubtful, start, end)
+            elif unknown and not set(unknown) <= self._words & set(vocabulary().numbers):
+                reason = f"the local planner does not understand {some(f'“{word}”' for word in unknown)}, so the analysis does not take it into account." if by else "the local planner has no step for this."
+                open_requests.append(Answer(request=self._text.quote(start, end), why_not=reason))
+        if refs:
+            self._account.answers.append(Answer(request=self._text.quote(clause.start, clause.end), by=list(dict.fromkeys(refs))))
+        self._account.answers += open_requests

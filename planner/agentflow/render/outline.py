@@ -1,0 +1,43 @@
+"""The workflow in words: for the project's README, and for the job that writes the summary."""
+
+from typing import Any
+
+from agentflow.model.workflow import Workflow
+from agentflow.render.rules import summarised
+from agentflow.runtime import markdown
+
+
+def outline(workflow: Workflow) -> dict[str, Any]:
+    return {
+        "question": workflow.plan.question,
+        "answers": [answer.model_dump() for answer in workflow.plan.answers],
+        "assumptions": workflow.assumptions,
+        "steps": [
+            {
+                "id": rule.id,
+                "summary": rule.tool.summary,
+                "citation": rule.tool.citation,
+                "settings": rule.settings,
+            }
+            for rule in workflow.rules
+        ],
+        "programs": {name: package for rule in workflow.rules for name, package in rule.tool.programs.items()},
+        "modules": sorted({module for rule in workflow.rules for module in rule.tool.modules}),
+        "files": {value.ref: rule.tool.outputs[value.name].doc for rule, value in summarised(workflow)},
+    }
+
+
+def step_table(workflow: Workflow) -> str:
+    rows = [[rule.id, rule.tool.name, str(rule.scope), rule.step.why or rule.tool.summary] for rule in workflow.rules]
+    return markdown.table(["Step", "Tool", "Runs", "Why"], rows)
+
+
+def graph(workflow: Workflow) -> str:
+    """Mermaid edges. Nodes are prefixed, as words such as `end` are Mermaid's own."""
+    edges = (
+        f"    {f'step_{value.step}[{value.step}]' if value.step else f'input_{value.name}([{value.name}])'}"
+        f" --> step_{rule.id}[{rule.id}]"
+        for rule in workflow.rules
+        for value in rule.inputs.values()
+    )
+    return "\n".join(dict.fromkeys(edges))

@@ -1,0 +1,172 @@
+"""The Python expressions of a rule. Only checked names go in; never text from a user or a model."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from agentflow.model.facts import SAMPLES
+from agentflow.model.tool import Formula, Port, Tool
+from agentflow.model.types import Scope
+from agentflow.model.workflow import Rule, Value, Workflow, job_prefix
+
+_PLACEHOLDER = re.compile(r"\{(threads|resources\.mem_mb|(?:input|output|params)\.\w+)\}")
+_INDENT = " " * 8
+_LINE_LENGTH = 80
+FINDINGS = "findings"
+
+
+@dataclass
+class RuleView:
+    name: str
+    doc: str
+    env: str
+    log: str
+    input: list[str]
+    output: list[str]
+    params: list[str] = field(default_factory=list)
+    resources: list[str] = field(default_factory=list)
+    threads: int = 1
+    local: bool = False
+    command: str | None = None
+    script: str | None = None
+
+
+def _literal(value: object) -> str:
+    return f'"{value}"' if isinstance(value, str) else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _call(name: str, function: str, *args: object, **options: object) -> str:
+    """`name=function(...)`, laid out as snakefmt would."""
+    parts = [*map(_literal, args), *(f"{key}={_literal(value)}" for key, value in options.items() if value)]
+    line = f"{name}={function}({', '.join(parts)})"
+    if len(_INDENT + line) <= _LINE_LENGTH:
+        return line
+    return f"{name}={function}(" + "".join(f"\n    {part}," for part in parts) + "\n)"
+
+
+def _joined(port: str, part: str) -> str:
+    return f"{port}_{part}" if part else port
+
+
+def shell_files(tool: Tool) -> list[str]:
+    return ["job.sh", *tool.uses] if tool.command else []
+
+
+def view(rule: Rule, workflow: Workflow) -> RuleView:
+    tool = rule.tool
+    made = RuleView(rule.id, tool.summary, tool.env, _log(rule), [], list(_outputs(rule, workflow)))
+    for name, value in rule.inputs.items():
+        port = tool.port(name)
+        assert port is not None
+        # Under a prefix, the plan's own names cannot clash with Snakemake's.
+        key = name if name in tool.inputs else f"table_{name}"
+        made.input += _inputs(key, port, value, rule.scope, workflow)
+        made.params += _described(key, port, value, rule, workflow)
+    if tool.command:
+        made.input += [f'{file.removesuffix(".sh")}_sh="workflow/scripts/{file}"' for file in shell_files(tool)]
+        made.command = _command(rule)
+        wanted = dict.fromkeys(re.findall(r"\{params\.(\w+)\}", tool.command))
+        made.params = [line for line in made.params if line.partition("=")[0] in wanted]
+        made.params += [_call(name, "project.setting", rule.id, name) for name in tool.params]
+        made.params += [_call(name, "project.names", name) for name in wanted if name in ("sample", "unit")]
+    else:
+        made.script = f"{tool.name}.py"
+        made.input.append(_call("code", "code_of", made.script))
+        made.params += [_call("settings", "project.settings", rule.id)] if tool.params else []
+        made.params += [f'tables="{" ".join(rule.inputs)}"'] if tool.any_inputs else []
+    made.threads = tool.resources.threads
+    made.resources = [_resource("mem_mb", tool.resources.mem_mb), _resource("runtime", tool.resources.runtime)]
+    return made
+
+
+def _log(rule: Rule) -> str:
+    return rule.path("log", "logs") if job_prefix(rule.scope) else f"logs/{rule.id}.log"
+
+
+def _resource(name: str, formula: Formula) -> str:
+    return _call(name, "scaled", formula.base, per_gb=formula.per_gb, of=formula.of)
+
+
+def _outputs(rule: Rule, workflow: Workflow) -> Iterator[str]:
+    for name, value in rule.outputs.items():
+        for part, pattern in value.files.items():
+            key = _joined(name, part)
+            if rule.tool.outputs[name].directory:
+                yield _call(key, "directory", pattern)
+            else:
+                yield _call(key, "temp", pattern) if value.ref in workflow.temporary else f'{key}="{pattern}"'
+    if rule.tool.script:
+        yield f'{FINDINGS}="{rule.path("findings.json")}"'
+
+
+def _files(key: str, pattern: str, given: Scope, job: Scope, gathers: bool, control: bool = False) -> str:
+    each = given.fan if gathers else None
+    if given.axis in (job.axis, "all") and not each:
+        return f'{key}="{pattern}"'
+    return _call(key, "project.files", pattern, each=each, control=control)
+
+
+def _inputs(key: str, port: Port, value: Value, scope: Scope, workflow: Workflow) -> list[str]:
+    control = port.role == "control"
+    if value.step:
+        return [
+            _files(_joined(key, part), pattern, value.scope, scope, port.role == "many", control)
+            for part, pattern in value.files.items()
+        ]
+    if value.name == SAMPLES and workflow.sheet:
+        return [f"{key}=project.sample_table"]
+    if sheet := workflow.inputs[value.name].sheet:
+        return [_call(key, "project.sample_files", " ".join(sheet.file_columns), control=control)]
+    return [_call(key, "project.input", value.name)]
+
+
+def _described(key: str, port: Port, value: Value, rule: Rule, workflow: Workflow) -> Iterator[str]:
+    """What a job may need to know about an input: the names behind its files, and its columns."""
+    if port.role != "each" and value.scope != Scope():
+        each = value.scope.fan if port.role == "many" else None
+        yield _call(f"{key}_names", "project.names", value.scope.axis, each=each, control=port.role == "control")
+    maker = next((other for other in workflow.rules if other.id == value.step), None)
+    if rule.tool.any_inputs and maker and (columns := maker.tool.outputs[value.name].columns):
+        yield f'{key}_columns="{" ".join(f"{name}:{kind}" for name, kind in columns.items())}"'
+
+
+def _command(rule: Rule) -> str:
+    """The tool's command with every value quoted, and every other brace kept from Snakemake."""
+    lines = [f"source {{input.{file.removesuffix('.sh')}_sh:q}}" for file in shell_files(rule.tool)]
+    lines[0] += " {log:q}"
+    pieces = _PLACEHOLDER.split(rule.tool.command or "")
+    wired = {_joined(name, part) for name, value in rule.inputs.items() for part in value.files or [""]}
+    for position, piece in enumerate(pieces):
+        if position % 2 == 0:
+            pieces[position] = piece.replace("{", "{{").replace("}", "}}")
+        elif piece.startswith("input.") and piece.removeprefix("input.") not in wired:
+            pieces[position] = "''"
+        else:
+            pieces[position] = f"{{{piece}}}" if piece.startswith(("threads", "resources")) else f"{{{piece}:q}}"
+    return "\n".join([*lines, "".join(pieces).rstrip()])
+
+
+def summarised(workflow: Workflow) -> Iterator[tuple[Rule, Value]]:
+    """The outputs that a project keeps and lists."""
+    planned = {step.id for step in workflow.plan.steps}
+    for rule in workflow.rules:
+        for value in rule.outputs.values():
+            if rule.id in planned and value.ref not in workflow.temporary:
+                yield rule, value
+
+
+def summary_view(workflow: Workflow, env: str) -> RuleView:
+    wanted = [(f"{rule.id}__{value.name}", value.files[""], rule) for rule, value in summarised(workflow)]
+    wanted += [(f"{rule.id}__{FINDINGS}", rule.path("findings.json"), rule) for rule in workflow.rules if rule.tool.script]
+    inputs = [_files(key, pattern, rule.scope, Scope(), gathers=True) for key, pattern, rule in wanted]
+    return RuleView(
+        name="summary",
+        doc="Answer the question from the findings of all steps.",
+        env=env,
+        log="logs/summary.log",
+        input=[*inputs, 'outline="workflow/resources/outline.json"', _call("code", "code_of", "summary.py")],
+        output=['summary="results/summary.md"'],
+        params=['settings=lambda wildcards: config["steps"]'],
+        local=True,
+        script="summary.py",
+    )

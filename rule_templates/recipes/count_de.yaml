@@ -1,0 +1,71 @@
+summary: Differential expression from a count matrix and a sample sheet, with covariates.
+aliases: [DESeq2, genes that change, up- and down-regulated, volcano plot, batch]
+inputs:
+  counts: {kind: table, facts: {matrix: counts}}
+  samples: {kind: table}
+steps:
+  - id: de
+    tool: deseq2
+    inputs: {counts: counts, samples: samples}
+    why: A negative binomial model suits counts with few replicates.
+reading:
+  cues: ['<differential>']
+  weak_cues: ['volcano', 'compare ~ <versus>']
+  main: [de.changed_genes, de.top_genes, de.results]
+  slots:
+    covariates:
+      patterns:
+        - '<adjust_for> <list>'
+        - '(block|pair|match)(ing|ed)? (on|by|for) <list>'
+        - '(with|using|use|including|include|add) <list> (as (a )?(covariates?|blocking factors?)|(in|to) the (model|design))'
+        - 'covariates?(:| are| is) <list>'
+      ask_if: '(?<!-)paired(?!.end)|matched|same (patients?|subjects?|donors?|animals?|mice|individuals?)|batch(es)?'
+      ask: Which columns should be corrected for?
+    scales:
+      choices:
+        number: ['<column> ~ as (a )?(number|numeric|continuous|linear)']
+        category: ['<column> ~ as (a )?(factor|categor(y|ies|ical))']
+    factor:
+      patterns: ['<level> ~ <versus> <the> <a_level>', '<versus> <the> <level>', 'between <the> <level> ~ and', '(effect of|by|with|between) <the> <column>']
+      mentioned: true
+      ask: Which column holds the conditions to compare?
+    baseline:
+      patterns:
+        - '<versus> <the> <level>'
+        - '<level> ~ (as|is|are) (the |my |our )?<reference>'
+        - '<reference>( group| level| condition)? (is|=|:) <the> <level>'
+      prefer: control
+      ask: Which condition is the baseline? A positive fold change will mean higher than it.
+    level:
+      patterns: ['<level> ~ <versus>', 'between <the> <level> ~ and', 'between ~ and <the> <level>']
+      other_than: baseline
+      ask: Which condition is compared with the baseline?
+    fdr:
+      patterns:
+        - '(fdr|false discovery rate|padj|q.?values?|adj(usted|\.)? p(.?values?)?) <of> <number>'
+        - '<number> (fdr|false discovery rate)'
+    min_log2_fold_change:
+      patterns:
+        - '\|?(absolute |abs )?(log2? ?(fc|fold.?changes?)|lfc)\|? <at_least> <number>'
+        - '(?<!log2 )(?<!log )(absolute )?(fold.?changes?|fc) <at_least> <log2_of_number>'
+        - '(at least|more than|over|>=?|≥) <log2_of_number> fold'
+    top:
+      patterns: ['top <number>', '<number> (top|most significant)']
+      answered_by: [de.top_genes]
+    estimated:
+      choices: {'true': ['salmon|rsem|kallisto|tximport|(estimated|expected) counts']}
+  requests:
+    - by: [de.changed_genes, de.top_genes]
+      phrases: ['<differential>', '(how many|which|number of) genes (are )?significant', 'significant genes', '(up|down).?regulated', 'up|down']
+    - by: [de.top_genes]
+      phrases: ['top genes|top hits|most significant', '(log2? ?)?(fold.?changes?|fc)', '(adjusted )?p.?values?']
+    - by: [de.results]
+      phrases: ['(full|complete|whole|results?) (results? )?table', 'all genes']
+    - by: [de.volcano]
+      phrases: ['volcano( plot)?']
+    - by: [de.normalised]
+      phrases: ['normali[sz]ed counts']
+  words: [gene, genes, expression, expressed, raw, counts, matrix, significant, significantly, compare, compared, comparison, condition,
+    conditions, group, groups, two, library, libraries, cells, mutant, mutants, treatment, effect, differences, rna, seq, replicates, metadata, design]
+  harmless: ['not normali[sz]ed|un.?normali[sz]ed']
+  beyond: ['edger|limma|voom|time.?(course|series)|likelihood.ratio|lrt|shr(ink|unk)\w*|single.cell|microarrays?|tpms?|[fr]pkms?|cpms?']

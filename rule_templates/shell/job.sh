@@ -1,0 +1,21 @@
+# Sourced first by every command, with the rule's log as its argument.
+exec >"$1" 2>&1
+export LC_ALL=C
+
+scratch=$(mktemp -d "${TMPDIR:-/tmp}/agentflow.XXXXXX")
+trap 'rm -rf "$scratch"' EXIT
+
+# The data, not the software, is at fault: say why in plain words.
+stop() {
+    echo "STOP: $*" >&2
+    exit 3
+}
+
+# The name of the user's file behind a link.
+original() {
+    basename "$(readlink "$1" || echo "$1")"
+}
+
+is_gzip() {
+    [[ $(od -An -N2 -tx1 "$1" | tr -d ' ') == 1f8b ]]
+}

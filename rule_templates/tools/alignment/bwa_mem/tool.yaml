@@ -1,0 +1,34 @@
+summary: Trim DNA reads with fastp and align them with BWA-MEM, in one stream.
+aliases: [map, mapping, alignment, whole genome, exome]
+citation: Chen S et al. (2018) fastp. Bioinformatics 34:i884. Li H (2013) BWA-MEM. arXiv:1303.3997.
+env: bwa
+programs: {bwa: bwa, fastp: fastp, samtools: samtools}
+inputs:
+  reads: {kind: reads, facts: {read_length: short}, hint: Long reads need another aligner.}
+  reference: {kind: index, format: bwa, doc: or the genome FASTA}
+outputs:
+  bam:
+    {kind: alignments, format: bam, facts: {sort_order: coordinate, duplicates_marked: false, indexed: false},
+     doc: Alignments of each lane, file: sorted.bam, temporary: true}
+  trimming: {kind: report, format: fastp, doc: Read quality before and after trimming, file: fastp.json}
+  flagstat: {kind: report, format: flagstat, doc: Alignment counts of each lane, file: flagstat.txt}
+params:
+  min_length: {type: integer, default: 15, min: 1, doc: Reads shorter than this after trimming are dropped.}
+  end_quality: {type: integer, default: 0, min: 0, max: 36, doc: Trim read ends below this Phred quality; 0 trims only adapters.}
+  min_mapped: {type: number, default: 0.3, min: 0, max: 1, doc: Stop if a smaller share of the reads aligns.}
+resources:
+  threads: 8
+  mem_mb: {base: 4000, per_gb: 1200, of: reference}
+  runtime: {base: 15, per_gb: 40, of: reads}
+uses: [reads.sh]
+command: |
+  check_reads {input.reads}
+  group=$(printf '@RG\\tID:%s\\tSM:%s\\tLB:%s' {params.unit} {params.sample} {params.sample})
+  # No read is dropped for its quality: a caller weighs each base by it.
+  # -K fixes the batch size, so that the result does not depend on the threads.
+  trim_reads {output.trimming} {params.min_length} {params.end_quality} --disable_quality_filtering \
+      | bwa mem -p -K 10000000 -t {threads} -R "$group" {input.reference}/genome - \
+      | samtools fixmate -m -u - - \
+      | samtools sort -l 1 -m 1G -@ 1 -T "$scratch/sort" -o {output.bam} -
+  samtools flagstat -@ {threads} {output.bam} >{output.flagstat}
+  require_mapped {output.flagstat} {params.min_mapped} {params.unit}

@@ -1,0 +1,15 @@
+summary: Build the BWA index of a reference genome.
+citation: Li H (2013) Aligning sequence reads, clone sequences and assembly contigs with BWA-MEM. arXiv:1303.3997.
+env: bwa
+programs: {bwa: bwa}
+glue: true
+inputs:
+  reference: {kind: sequences, facts: {indexed: true, molecule: nucleotide}}
+outputs:
+  index: {kind: index, format: bwa, doc: The BWA index, file: index, directory: true}
+resources:
+  mem_mb: {base: 1000, per_gb: 2000}
+  runtime: {base: 15, per_gb: 60}
+command: |
+  mkdir {output.index}
+  bwa index -p {output.index}/genome {input.reference}
