@@ -48,7 +48,7 @@ def _input_row(name: str, item: Input) -> list[str]:
 
 def _step_row(rule: Rule) -> list[str]:
     values = {
-        name: textwrap.shorten(value, 70, placeholder=" ...") if isinstance(value, str) and "\n" in value else value
+        name: textwrap.shorten(value, 70, placeholder=" ...") if isinstance(value, str) and len(value) > 80 else value
         for name, value in rule.settings.items()
     }
     return [rule.id, rule.tool.name, str(rule.scope), settings_text(values)]

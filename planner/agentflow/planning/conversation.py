@@ -26,15 +26,18 @@ class Conversation:
     replay: Path | None = None
     usage: Usage = field(default_factory=Usage)
     _endpoint: Endpoint | None = None
+    _saved: list[str] | None = None
     _requests: list[str] = field(default_factory=list)
     _replies: list[str] = field(default_factory=list)
 
-    def ask(self, messages: Messages, schema: dict[str, Any]) -> str:
+    def ask(self, messages: Messages, schema: dict[str, Any], is_reranking: bool = False) -> str:
+        if self.replay and not self._skip_to(self.replay, is_reranking):
+            return ""
         request = {"model": self.model, "messages": messages, "schema": schema}
         self._requests.append(json.dumps(request, indent=1, ensure_ascii=False))
         try:
             if self.replay:
-                reply = Reply(self._replayed(self.replay))
+                reply = Reply(self._replayed())
             else:
                 self._endpoint = self._endpoint or Endpoint(self.model, self.timeout)
                 reply = self._endpoint.complete(messages, schema)
@@ -46,13 +49,22 @@ class Conversation:
         self._replies.append(reply.text)
         return reply.text
 
-    def _replayed(self, folder: Path) -> str:
-        saved = sorted(_numbered(folder, "reply.txt") or _numbered(folder / EXCHANGES, "reply.txt"))
-        if not saved:
-            raise UsageError(f"--replay: {folder} holds no saved replies (1.reply.txt, 2.reply.txt and so on).")
-        if len(self._replies) == len(saved):
-            raise ChatError(f"All {len(saved)} replies in {folder} are used, and none gave a valid plan.")
-        return saved[len(self._replies)][1].read_text(encoding="utf-8")
+    def _skip_to(self, folder: Path, is_reranking: bool) -> bool:
+        """Whether a question needs reranking can differ from when its replies were saved."""
+        if self._saved is None:
+            paths = sorted(_numbered(folder, "reply.txt") or _numbered(folder / EXCHANGES, "reply.txt"))
+            if not paths:
+                raise UsageError(f"--replay: {folder} holds no saved replies (1.reply.txt, 2.reply.txt and so on).")
+            self._saved = [path.read_text(encoding="utf-8") for _, path in paths]
+        has_reranking = any(re.search(r'\{\s*"names"\s*:', reply) for reply in self._saved[:1])
+        if has_reranking and not is_reranking:
+            self._saved.pop(0)
+        return has_reranking or not is_reranking
+
+    def _replayed(self) -> str:
+        if not self._saved:
+            raise ChatError(f"All replies in {self.replay} are used, and none gave a valid plan.")
+        return self._saved.pop(0)
 
     def save(self, project: Path) -> None:
         """The latest exchanges lie in the folder itself; those of earlier plans move into numbered folders."""

@@ -111,7 +111,7 @@ def _reranked(question: Question, entries: list[Entry], conversation: Conversati
         {"role": "user", "content": f"## Catalog\n\n{listing}\n\n## Question\n\n{question.text}"},
     ]
     try:
-        names = _parse(conversation.ask(messages, reply_schema(Shortlist)), Shortlist).names
+        names = _parse(conversation.ask(messages, reply_schema(Shortlist), is_reranking=True), Shortlist).names
     except InvalidPlan:
         return []  # The local ranking still stands.
     return [by_name[name] for name in dict.fromkeys(names) if name in by_name][:SHOWN_ENTRIES]

@@ -21,7 +21,12 @@ def is_missing(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_PLAIN.fullmatch(cell) or _COMMA.fullmatch(cell) or _POINT.fullmatch(cell))
+    text = cell if cell.isascii() and " " not in cell else _plain_signs(cell)
+    return bool(_PLAIN.fullmatch(text) or _COMMA.fullmatch(text) or _POINT.fullmatch(text))
+
+
+def _plain_signs(cell: str) -> str:
+    return _SPACED_THOUSANDS.sub("", cell).replace("−", "-")
 
 
 def level(cell: str) -> str | None:
@@ -39,7 +44,8 @@ def mostly_numbers(cells: Iterable[str]) -> bool:
     present = {cell for cell in cells if cell.lower() not in _MISSING_NUMBER}
     numeric = sum(map(is_number, present))
     # A few codes among words, as in stages 1, 2, 3a and 3b, are categories.
-    return bool(present) and (numeric == len(present) or numeric > max(5, 0.7 * len(present)))
+    least = 2 if any("." in cell or len(cell) > 2 for cell in present if is_number(cell)) else 5
+    return bool(present) and (numeric == len(present) or numeric > max(least, 0.7 * len(present)))
 
 
 def read_numbers(cells: Iterable[str], mark: str | None = None) -> dict[str, float]:
@@ -51,9 +57,12 @@ def read_numbers(cells: Iterable[str], mark: str | None = None) -> dict[str, flo
     if all(map(str.isdecimal, distinct)):
         return {cell: float(cell) for cell in distinct}
     numbers = {cell: math.nan for cell in distinct if cell.lower() in _MISSING_NUMBER}
-    texts = {cell: _SPACED_THOUSANDS.sub("", cell).replace("−", "-") for cell in distinct - numbers.keys()}
+    texts = {cell: _plain_signs(cell) for cell in distinct - numbers.keys()}
     as_point = _convert(texts, ".")
-    as_comma = _convert(texts, ",") if mark == "," or any("," in text for text in texts.values()) else None
+    # Among whole numbers such as 455, a point before exactly three digits may mark thousands.
+    whole = sum(text.isdecimal() and len(text) > 1 for text in texts.values())
+    in_doubt = mark == "," or whole > 0.2 * len(texts) or any("," in text for text in texts.values())
+    as_comma = _convert(texts, ",") if in_doubt else None
     if as_point is not None and as_comma is not None and as_point != as_comma and mark is None:
         example = min(cell for cell in texts if as_point[cell] != as_comma[cell])
         raise DataError(

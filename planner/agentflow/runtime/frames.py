@@ -25,9 +25,10 @@ def check_spellings(column: str, levels: Iterable[str]) -> None:
     seen: dict[str, str] = {}
     for level in cells.sort_levels(levels):
         # Short codes such as Aa and AA differ on purpose.
-        if len(level) > 2 and seen.setdefault(level.casefold(), level) != level:
+        key = level.casefold().rstrip(".")
+        if len(level) > 2 and seen.setdefault(key, level) != level:
             raise DataError(
-                f"The column {column!r} has both {seen[level.casefold()]!r} and {level!r}. Spell each group one way."
+                f"The column {column!r} has both {seen[key]!r} and {level!r}. Spell each group one way."
             )
 
 

@@ -24,6 +24,8 @@ WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_WORKBOOK_BYTES = 500_000_000
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 _SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_UNIT = re.compile(r"[(\[].*[)\]]|-|%|units?|years?|months?|weeks?|days?|[kmµn]?g|[cm]m|mmHg|[kmµun]?(g|mol)/\w+|", re.I)
 _SEARCHED_ROWS = 200
 
 
@@ -115,12 +117,12 @@ def _text_rows(text: str, name: str, complete: bool) -> list[tuple[int, list[str
     dialect = Detector().detect(sample[:30_000], delimiters=candidates) if len(candidates) > 1 else None
     delimiter = dialect.delimiter if dialect and dialect.delimiter else candidates[0]
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-    rows, line = [], 1
+    rows, line, is_ascii = [], 1, text.isascii()
     try:
         for row in reader:
             if reader.line_num > line and complete and any(cell.count(delimiter) > 1 for cell in row):
                 _refuse_open_quote(row, name, line)
-            rows.append((line, [unguard(cell.strip()) for cell in row]))
+            rows.append((line, [unguard(cell.strip()) for cell in (row if is_ascii else map(_narrow, row))]))
             line = reader.line_num + 1
     except csv.Error as error:
         raise DataError(f"{name}, line {line}: {error}. Is a quotation mark left open?") from error
@@ -160,7 +162,11 @@ def _workbook_rows(path: Path, name: str, limit: int) -> tuple[list[tuple[int, l
 def _cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return str(value).upper() if isinstance(value, bool) else str(value).strip()
+    return str(value).upper() if isinstance(value, bool) else _narrow(str(value)).strip()
+
+
+def _narrow(cell: str) -> str:
+    return cell.translate(_FULL_WIDTH)
 
 
 def _filled(row: list[str]) -> int:
@@ -169,7 +175,7 @@ def _filled(row: list[str]) -> int:
 
 def _find_table(name: str, numbered: list[tuple[int, list[str]]], complete: bool) -> Table:
     """Pick the header and the data out of titles, comments, empty rows and totals."""
-    numbered = [(line, row) for line, row in numbered if any(row)]
+    numbered = [(line, row) for line, row in numbered if any(row) and not row[0].startswith("```")]
     if not numbered:
         raise DataError(f"{name} is empty.")
     start = _header_position([row for _, row in numbered[:_SEARCHED_ROWS]])
@@ -177,6 +183,8 @@ def _find_table(name: str, numbered: list[tuple[int, list[str]]], complete: bool
     if all(map(cells.is_number, header)) and any("." in cell for cell in header):
         raise DataError(f"{name} seems to have no header: its first row holds only numbers. Name the columns.")
     notes = []
+    if len(body) > 1 and all(map(_UNIT.fullmatch, body[0][1])) and any(map(cells.is_number, body[1][1])):
+        notes.append(f"Line {body.pop(0)[0]} of {name} holds units, not data, and was left out.")
     while complete and body and _is_footer(body[-1][1], header):
         line, row = body.pop()
         notes.append(f"Line {line} of {name} is a total or a note, not data, and was left out.")
@@ -184,6 +192,8 @@ def _find_table(name: str, numbered: list[tuple[int, list[str]]], complete: bool
     if body and all(len(row) == len(header) + 1 for _, row in body) and any(row[-1] for _, row in body):
         header = ["", *header]  # R writes no heading over its row names.
     width = len(header)
+    if short := [str(line) for line, row in body if len(row) < _filled(header)]:
+        notes.append(f"In {name}, the last cell is absent, and read as empty, on line {some(short)}.")
     for line, row in body:
         if any(row[width:]) or (len(row) < width - 1 and len(row) < _filled(header)):
             raise DataError(f"{name}, line {line}: {len(row)} cells, but the header has {width}. Correct that row.")
