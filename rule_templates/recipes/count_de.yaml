@@ -10,23 +10,27 @@ steps:
     why: A negative binomial model suits counts with few replicates.
 reading:
   cues: ['<differential>']
-  weak_cues: ['volcano', 'compare ~ <versus>']
+  weak_cues: ['volcano|<versus>|(do|does) to (gene )?expression']
+  priority: 1
   main: [de.changed_genes, de.top_genes, de.results]
   slots:
     covariates:
       patterns:
         - '<adjust_for> <list>'
         - '(block|pair|match)(ing|ed)? (on|by|for) <list>'
-        - '(with|using|use|including|include|add) <list> (as (a )?(covariates?|blocking factors?)|(in|to) the (model|design))'
+        - '(with|using|use|including|include|add) <list> (as (a )?(continuous |categorical )?(covariates?|blocking factors?)|(in|to) the (model|design))'
         - 'covariates?(:| are| is) <list>'
+      names: '(patient|subject|donor|individual|animal|mouse|pair)([ _.]?id)?'
+      names_if: '(?<!-)paired(?!.end)|matched'
       ask_if: '(?<!-)paired(?!.end)|matched|same (patients?|subjects?|donors?|animals?|mice|individuals?)|batch(es)?'
       ask: Which columns should be corrected for?
     scales:
+      names: '(batch|plate|run|lane|site|cent(re|er)|hospital|litter|cage|donor|patient|subject)([ _.]?(id|no))?'
       choices:
         number: ['<column> ~ as (a )?(number|numeric|continuous|linear)']
         category: ['<column> ~ as (a )?(factor|categor(y|ies|ical))']
     factor:
-      patterns: ['<level> ~ <versus> <the> <a_level>', '<versus> <the> <level>', 'between <the> <level> ~ and', '(effect of|by|with|between) <the> <column>']
+      patterns: ['<level> ~ <versus> <the> <a_level>', '<versus> <the> <level>', 'between <the> <level> ~ and', '(effect of|between) <the> <column>']
       mentioned: true
       ask: Which column holds the conditions to compare?
     baseline:
@@ -37,16 +41,14 @@ reading:
       prefer: control
       ask: Which condition is the baseline? A positive fold change will mean higher than it.
     level:
-      patterns: ['<level> ~ <versus>', 'between <the> <level> ~ and', 'between ~ and <the> <level>']
       other_than: baseline
-      ask: Which condition is compared with the baseline?
     fdr:
       patterns:
-        - '(fdr|false discovery rate|padj|q.?values?|adj(usted|\.)? p(.?values?)?) <of> <number>'
+        - '(fdr|false discovery rate|padj|q(.?values?)?|adj(usted|\.)? p(.?values?)?) <of> <number>'
         - '<number> (fdr|false discovery rate)'
     min_log2_fold_change:
       patterns:
-        - '\|?(absolute |abs )?(log2? ?(fc|fold.?changes?)|lfc)\|? <at_least> <number>'
+        - '\|?(absolute |abs \(?)?(log2? ?(fc|fold.?changes?)|lfc)[|)]? <at_least> <number>'
         - '(?<!log2 )(?<!log )(absolute )?(fold.?changes?|fc) <at_least> <log2_of_number>'
         - '(at least|more than|over|>=?|≥) <log2_of_number> fold'
     top:
@@ -66,6 +68,6 @@ reading:
     - by: [de.normalised]
       phrases: ['normali[sz]ed counts']
   words: [gene, genes, expression, expressed, raw, counts, matrix, significant, significantly, compare, compared, comparison, condition,
-    conditions, group, groups, two, library, libraries, cells, mutant, mutants, treatment, effect, differences, rna, seq, replicates, metadata, design]
+    conditions, group, groups, two, contrast, tissue, sequenced, library, libraries, cells, mutant, mutants, treatment, effect, differences, rna, seq, replicates, metadata, design]
   harmless: ['not normali[sz]ed|un.?normali[sz]ed']
   beyond: ['edger|limma|voom|time.?(course|series)|likelihood.ratio|lrt|shr(ink|unk)\w*|single.cell|microarrays?|tpms?|[fr]pkms?|cpms?']

@@ -18,7 +18,7 @@ steps:
     inputs: {trimming: align.trimming, flagstat: mark_duplicates.flagstat}
     why: Poor libraries show here.
 reading:
-  weak_cues: ['(align|map) ~ (to|against|onto)']
+  weak_cues: ['align|map']
   main: [alignment_report.mapping, mark_duplicates.bam]
   slots:
     mark:

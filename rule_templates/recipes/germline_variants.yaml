@@ -4,4 +4,6 @@ include: [dna_alignment, variant_calling]
 wire: {alignments: mark_duplicates.bam}
 reading:
   cues: ['<variant_calling>']
+  weak_cues: ['<variants>|call|genotyp\w+']
+  priority: 1
   main: [variant_stats.variant_totals, variant_stats.per_sample, filter.vcf]

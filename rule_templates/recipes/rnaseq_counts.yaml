@@ -28,6 +28,8 @@ steps:
     why: One table of all samples.
 reading:
   cues: ['count\w* ~ (per|for each|by|in each) gene', '(gene |read )?counts? (table|matrix)', 'gene(.level)? counts', 'quantif\w+ ~ (expression|genes)']
+  weak_cues: ['rna.?seq|expression|counts?']
+  priority: 1
   main: [count_matrix.strandedness, count_matrix.most_counted, count_matrix.counts]
   slots:
     strandedness:
@@ -40,16 +42,16 @@ reading:
           - '(whether|if|is|are|was|were) (it|they|the (library|libraries|kit|data)) (is |are |was |were )?(stranded|strand.specific)( or not)?'
         unstranded: ['un.?stranded|non.?stranded|not (stranded|strand.specific)']
         reverse: ['reverse(ly)?.stranded|dutp|truseq stranded|fr.firststrand']
-        forward: ['forward.stranded|fr.secondstrand']
+        forward: ['forward.stranded|are forward|fr.secondstrand']
       ask_if: '(is|are|was|were|used|using|with) (a )?(stranded|strand.specific)'
       ask: On which strand are the libraries? With auto, the data decides.
       answered_by: [count_matrix.strandedness]
   requests:
     - by: [count_matrix.counts]
-      phrases: ['(raw )?(gene |read )?counts?( table| matrix)?', '(gene )?(symbols|names)']
+      phrases: ['rna.?seq', '(raw )?(gene |read )?counts?( table| matrix)?', '(gene )?(symbols|names)']
     - by: [count_matrix.strandedness]
       phrases: [strandedness, assigned]
     - by: [align.bam]
       phrases: [bams?]
-  words: [rna, seq, rnaseq, gene, genes, annotation, gtf, hisat2, featurecounts, expression]
+  words: [rna, mrna, seq, rnaseq, gene, genes, annotation, gtf, hisat2, featurecounts, expression]
   beyond: ['(?-i:STAR)|salmon|kallisto|rsem|single.cell|scrna\w*|umis?|small rna|mirnas?|nanopore|pacbio']

@@ -4,5 +4,6 @@ include: [rnaseq_counts, count_de]
 wire: {counts: count_matrix.counts, samples: samples}
 reading:
   cues: ['<differential>']
-  weak_cues: [volcano]
+  weak_cues: ['volcano|<versus>']
+  priority: 2
   main: [de.changed_genes, de.top_genes, count_matrix.strandedness, de.results]

@@ -8,7 +8,8 @@ steps:
     why: Describes survival without a model, allowing for censoring.
 reading:
   cues: ['kaplan.meier|(?-i:KM)', 'survival (curves?|plots?)', 'log.?rank', 'median (overall )?survival']
-  weak_cues: ['compare ~ survival', 'survival ~ (differs?|different|better|worse|longer|shorter)', '(live|survive) longer', 'differences? in ~ survival', 'plot ~ survival', 'survival analysis']
+  weak_cues: ['<survival>']
+  priority: 2
   main: [kaplan_meier.medians, kaplan_meier.log_rank, kaplan_meier.curves]
   slots:
     group:
@@ -17,10 +18,14 @@ reading:
         - '(between|compare|comparing|for|of|in) <the> <level> ~ (and|with|<versus>) <the> <a_level>'
         - '<level> ~ <versus> <the> <a_level>'
       mentioned: true
-      ask_if: 'log.?rank|compare|between|differ\w*|groups?|arms?|by'
+      ask_if: 'log.?rank|compare|between|differ\w*|groups?|arms?|by|<versus>|improves?|longer|sooner|better|worse'
       ask: Which column holds the groups to compare?
     groups:
-      patterns: ['(between|compare|comparing|for|of|in) <the> <level> ~ and <the> <level>(?!,| and)', '<level> ~ <versus> <the> <level>']
+      patterns: ['(between|compare|comparing|for|of|in) <the> <level> ~ and <the> <level>(?!,| and| <versus>)', '(?<!and )(?<!, )<level> ~ <versus> <the> <level>']
+    times:
+      patterns: ['(survival|alive|surviving|rates?|probability) (at|after) <durations>', '<durations> ~ (survival|os|pfs)']
+      of: time
+      answered_by: [kaplan_meier.survival_at]
     baseline:
       patterns: ['<versus> <the> <level>', '<level> ~ (as|is|are) (the |my |our )?<reference>']
       prefer: control
@@ -31,4 +36,4 @@ reading:
       phrases: ['log.?rank', 'p.?values?', 'differ(s|ent|ence)?', 'compare', 'hazard ratio', 'longer|better|worse|shorter']
     - by: [kaplan_meier.curves]
       phrases: ['curves?', '<figure>', '(numbers? )?at.risk( table)?|risk table']
-  words: [compared, comparing, comparison, live, estimates, split, grouped]
+  words: [compared, comparing, rate, rates, probability, comparison, live, estimates, split, grouped]

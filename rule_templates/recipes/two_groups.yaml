@@ -10,9 +10,7 @@ steps:
     why: Estimates the difference between the groups, and tests it.
 reading:
   cues: ['t.?tests?', 'mann.whitney( u)?', 'wilcoxon', 'rank.sum', 'signed.rank', "welch('s)?"]
-  weak_cues:
-    - '(?<!survival )(differ|differs|different|difference|higher|lower) ~ (between|than|by)'
-    - 'compare ~ (between|by)'
+  weak_cues: ['differ(s|ent|ences?)?|compar\w+|<versus>|change[ds]?|paired test']
   main: [two_group_test.test, two_group_test.group_summary]
   slots:
     method:
@@ -27,12 +25,12 @@ reading:
       choices: {'true': ['independent|unpaired|not paired']}
     pair_by:
       patterns: ['(paired|matched|pair|pairing|match)( ~)? (by|on|within) <the> <column>']
-      ask_if: 'paired|pairs|matched|signed.rank|before and after|pre.? and post|twice|repeated|cross.?over|same (patients?|subjects?|people|animals?|mice|individuals?)'
+      ask_if: 'paired|pairs|matched|signed.rank|(before|pre).? (and|to|vs|versus) (after|post)|(after|post) (vs|versus) (before|pre)|twice|repeated|cross.?over|same (patients?|subjects?|people|animals?|mice|individuals?)'
       names: '(patient|subject|participant|person|animal|mouse|donor|pair)([ _.]?id)?|id'
       ask: A paired test needs one row for each subject and condition. Which column names the subject?
     group:
       patterns:
-        - '(between|across|by|according to) <the> (two )?(levels of )?<column>'
+        - '(between|across|by|according to|groups? :) <the> (two )?(levels of )?<column>'
         - '(between|compare|comparing|in) <the> <level> ~ (and|with|<versus>) <the> <a_level>'
         - '<level> ~ <versus> <the> <a_level>'
       mentioned: true
@@ -44,12 +42,12 @@ reading:
     baseline:
       patterns:
         - '<versus> <the> <level>'
+        - 'from <level> to <a_level>'
+        - '<reference>( group| level)? (is|=|:) <the> <level>'
         - '<level> ~ (as|is|are) (the |my |our )?<reference>'
       prefer: control
     level:
-      patterns: ['<level> ~ <versus>', 'between <the> <level> ~ and', 'between ~ and <the> <level>', '(compare|comparing) ~ <level> ~ (and|with)', '(compare|comparing) ~ (and|with) <the> <level>']
       other_than: baseline
-      pair_with: baseline
     alternative:
       choices: {two-sided: ['two.(sided|tailed)']}
       ask_if: 'one.(sided|tailed)'
@@ -60,11 +58,11 @@ reading:
       patterns: ['<number> (confidence|cis?)']
   requests:
     - by: [two_group_test.test]
-      phrases: ['p.?values?', 'confidence intervals?|cis?', 'effect sizes?', '(mean )?differences?|differs?|different|higher|lower', 'significant(ly)?', 'statistics?', 'compare', 'degrees of freedom']
+      phrases: ['p.?values?', 'confidence intervals?|cis?', 'effect sizes?', '(correct|adjust)\w* (it |them )?for multiple (testing|comparisons)', 'change[ds]?', '(mean )?differences?|differs?|different|higher|lower', 'significant(ly)?', 'statistics?', 'compare', 'degrees of freedom']
     - by: [two_group_test.group_summary]
       phrases: ['means?|averages?|medians?', 'standard deviations?|sds?', 'sample sizes?']
     - by: [two_group_test.boxes]
       phrases: ['box.?plots?', '(a|the) (plot|figure|graph)']
   words: [two, group, groups, arm, arms, measurement, measurements, biomarker, biomarkers, marker, markers, gene, genes, protein, proteins,
-    metabolites, features, compared, comparing, comparison, statistically, statistical, than, conditions, expression]
-  beyond: ['one.sample|anova|ancova|kruskal|chi.?squared?|fisher|regression|correlat\w+|equivalence|non.?inferiority|survival|variances? differ\w*|proportions?|gain|ratio|baseline.adjusted']
+    metabolites, features, compared, comparing, comparison, statistically, statistical, than, conditions, expression, outcome, measured, heavier, larger, smaller, greater, skewed, baseline, treatment]
+  beyond: ['one.sample|anova|ancova|kruskal|chi.?squared?|fisher|regression|correlat\w+|equivalence|non.?inferiority|survival|variances? differ\w*|proportions?|gain|ratio|per|baseline.adjusted']

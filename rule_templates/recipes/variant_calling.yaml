@@ -70,6 +70,8 @@ assumptions:
   - Base qualities are not recalibrated, and calls are filtered by fixed thresholds.
 reading:
   cues: ['<variant_calling>']
+  weak_cues: ['<variants>|call|genotyp\w+']
+  priority: 1
   main: [variant_stats.variant_totals, variant_stats.per_sample, filter.vcf]
   slots:
     min_qual:
@@ -78,8 +80,12 @@ reading:
         - '(qual|quality) (scores? )?(under|below|less than|<) <number>\)? ~ (removed|dropped|discarded|excluded|filtered out)'
         - '(keep(ing)? (only )?~ |only ~ )?(?<!mapping )(?<!base )(qual|(variant|call) quality) <at_least> <number>( or (more|higher|above))?'
         - 'minimum (qual|(variant|call) quality) (of )?<number>'
+    min_site_depth:
+      patterns: ['(total|site|combined) (depth|dp) <at_least> <number>', 'info/dp <at_least> <number>']
     min_mapping_quality:
       patterns: ['(minimum )?(mapq|mapping quality) <at_least> <number>( or (more|higher|above))?']
+    region:
+      patterns: ['(only )?(on|in|for|to) (?=chr\w)<text>( only)?(?! (and|,) chr)']
     ploidy:
       choices: {'1': [haploid, 'ploidy (of |is |= )?1'], '2': [diploid, 'ploidy (of |is |= )?2']}
       ask_if: 'bacteri\w+|vir(us|uses|al)|yeast|isolates?|strains?|mitochondri\w+|plasmids?|fung\w+|coli|aureus|tuberculosis|plasmodium|sars.cov.2'
@@ -108,7 +114,7 @@ reading:
     - by: [genotypes.genotypes]
       phrases: [genotypes?]
   words: [carry, carries, joint, jointly, germline, low, quality, calls, against, reference, genome, individuals, family, trio, small, short,
-    two, three, four, five, six, total, found, them, reads, bam, bams, bcftools, target, targets, regions]
+    two, three, four, five, six, total, found, them, reads, bam, bams, bcftools, target, targets, regions, panel, sequencing, aligned]
   beyond:
     - 'somatic|tumou?rs?|cancer|mosaic\w*|pooled|pools?|rna.?seq|nanopore|pacbio|long reads?'
     - '(tri|tetra|hexa|poly)ploid|gatk|haplotypecaller|freebayes|deepvariant|bowtie2?|minimap2?'

@@ -19,9 +19,10 @@ def flatten(recipe: Recipe, recipes: dict[str, Recipe]) -> Recipe:
     reading = Reading(
         cues=recipe.reading.cues,
         weak_cues=recipe.reading.weak_cues,
+        priority=recipe.reading.priority,
         main=recipe.reading.main,
         slots=_merged(readings, "slots"),
-        **{field: _joined(readings, field) for field in ("requests", "words", "harmless", "beyond")},
+        **{field: _joined(readings, field) for field in ("requests", "words", "not_columns", "harmless", "beyond")},
     )
     merged = {
         "include": _joined(parts, "include"),

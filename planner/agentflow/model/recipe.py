@@ -16,9 +16,9 @@ class Slot(Model):
 
     patterns: list[str | Pattern] = []
     choices: dict[str, list[str]] = {}
-    # A column whose name matches is taken when the question names none.
+    # A column whose name matches is taken when the question names none (and matches `names_if`).
     names: str | None = None
-    not_names: str | None = None
+    names_if: str | None = None
     # A column is taken if the question gives one of its levels a label of this word class.
     labelled: str | None = None
     # A column that the question mentions in passing is taken, if it is the only one that fits.
@@ -28,10 +28,10 @@ class Slot(Model):
     avoid: str | None = None
     # Of 0 and 1, or no and yes, take the second, unless the column's name is in the `avoid` class.
     binary: bool = False
-    # A level slot that takes the one level left by this slot.
+    # A level slot that takes the levels left by this slot.
     other_than: str | None = None
-    # A level slot that also fills this other one, when the question names two levels as equals.
-    pair_with: str | None = None
+    # For baselines, the slot that lists their columns; for durations, the one whose column gives the unit.
+    of: str | None = None
     # What to ask when the slot stays empty. Without it, the default serves.
     ask: str | None = None
     # The slot is wanted only when the question matches this, or when this input is absent.
@@ -49,11 +49,15 @@ class Request(Model):
 
 class Reading(Model):
     cues: list[str] = []
+    # Tried when no recipe's cues match. Of several recipes, that with the highest priority is taken.
     weak_cues: list[str] = []
+    priority: int = 0
     slots: dict[str, Slot] = {}
     main: list[str] = []
     requests: list[Request] = []
     words: list[str] = []
+    # Words in a list of columns that are known to name none.
+    not_columns: list[str] = []
     harmless: list[str] = []
     beyond: list[str] = []
 

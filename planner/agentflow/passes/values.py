@@ -68,7 +68,7 @@ def _choice(text: str, choices: list[str]) -> str:
 def _number(value: Any, param: Param) -> float:
     text = _text(value)
     try:
-        number = float(text[:-1]) / 100 if text.endswith("%") and param.max == 1 else float(text)
+        number = float(text[:-1]) / 100 if text.endswith("%") and (param.max or 2) <= 1 else float(text)
     except ValueError:
         number = math.nan
     if not math.isfinite(number) or (param.type == "integer" and not number.is_integer()):

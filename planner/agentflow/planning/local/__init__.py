@@ -12,12 +12,14 @@ from agentflow.model.workflow import Workflow
 from agentflow.passes import compile_plan
 from agentflow.passes.overrides import target_of
 from agentflow.planning.local.account import Accountant
-from agentflow.planning.local.files import assign_files, missing_kinds
+from agentflow.planning.local.files import assign_files, missing_kinds, suits
+from agentflow.planning.local.filling import Filling
 from agentflow.planning.local.mentions import Mentions
-from agentflow.planning.local.slots import Filling
+from agentflow.planning.local.slots import fill_slots
 from agentflow.planning.local.text import WORD, Text
 from agentflow.planning.local.vocabulary import filler_words, phrase
 from agentflow.planning.reranker import rank
+from agentflow.runtime.samples import safe_id
 
 RECIPE, UNREAD = "recipe", "unread"
 _USE_A_MODEL = "A model can plan more freely, and in any language: set AGENTFLOW_MODEL (see `agentflow doctor`)."
@@ -31,7 +33,7 @@ def plan_locally(question: Question, catalog: Catalog, overrides: Mapping[str, s
     mentions = Mentions(text, _described_columns(recipes, wirings, tables, catalog))
     fillings = {recipe.name: _filling(recipe, wirings[recipe.name], tables, question, text, mentions, catalog, overrides) for recipe in recipes}
     for filling in fillings.values():
-        filling.fill()
+        fill_slots(filling)
     account = Accountant(text, mentions, fillings, overrides).settle()
     used = {name for wiring in wirings.values() for name in wiring.values()}
     for start, end, name in question.file_spans:
@@ -50,12 +52,18 @@ def plan_locally(question: Question, catalog: Catalog, overrides: Mapping[str, s
         question=question.text,
         planner="local",
         inputs=question.specs,
-        steps=[Step(id=name, tool=name, inputs=wirings[name], params=filling.values) for name, filling in fillings.items()],
+        steps=[_step(name, wirings[name], filling) for name, filling in fillings.items()],
         answers=[*account.answers, *skipped],
         assumptions=[*(line for filling in fillings.values() for line in filling.assumptions), *account.assumptions],
     )
     own = {RECIPE, UNREAD, *(port for recipe in recipes for port in recipe.inputs)}
     return compile_plan(plan, question.inputs, catalog, {name: value for name, value in overrides.items() if name not in own})
+
+
+def _step(name: str, wiring: dict[str, str], filling: Filling) -> Step:
+    each = {safe_id(value).replace(".", "_").lstrip("_")[:50]: {slot: value} for slot, values in filling.several.items() for value in values}
+    params = {slot: value for slot, value in filling.values.items() if slot not in filling.several}
+    return Step(id=name, tool=name, inputs=wiring, params=params, each=each)
 
 
 def _choose_recipes(question: Question, text: Text, catalog: Catalog, overrides: Mapping[str, str]) -> list[Recipe]:
@@ -64,12 +72,13 @@ def _choose_recipes(question: Question, text: Text, catalog: Catalog, overrides:
             raise UsageError(f"--set {RECIPE}: there is no such recipe. {suggest(overrides[RECIPE], catalog.recipes)}")
         meant = [catalog.recipes[overrides[RECIPE]]]
     else:
-        words = [word.lower() for word in WORD.findall(text.text)]
-        if not words or (len(words) > 7 and sum(word in filler_words() for word in words) < 0.12 * len(words)):
+        if not _is_english(text, question, catalog):
             raise Refused(f"The local planner reads only questions in plain English. {_USE_A_MODEL}")
         meant = _cued(text, catalog, "cues")
-        if all(missing_kinds(recipe, question) for recipe in meant):
-            meant = [r for r in _cued(text, catalog, "weak_cues") if not missing_kinds(r, question)] if not meant else meant
+        hinted = [recipe for recipe in _cued(text, catalog, "weak_cues") if suits(recipe, question)]
+        # A hint can also extend what is plainly asked for, as "treated versus control" extends a count table.
+        meant += [recipe for recipe in hinted if any(other.name in recipe.include for other in meant)]
+        meant = meant or sorted(hinted, key=lambda recipe: -recipe.reading.priority)[:1]
     possible = [recipe for recipe in meant if not missing_kinds(recipe, question)]
     if meant and not possible:
         needs = min((missing_kinds(recipe, question) for recipe in meant), key=len)
@@ -83,6 +92,15 @@ def _choose_recipes(question: Question, text: Text, catalog: Catalog, overrides:
         message = f"The question asks for no analysis that the local planner knows. {_USE_A_MODEL}\n  If you mean one of these, choose it:{listed}"
         raise DecisionNeeded([Ask(RECIPE, message, [entry.name for entry in nearest])])
     return [recipe for recipe in possible if not any(recipe.name in other.include for other in possible)]
+
+
+def _is_english(text: Text, question: Question, catalog: Catalog) -> bool:
+    tables = (item.sheet.table if item.sheet else item.facts.table for item in question.inputs.values())
+    names = {name.lower() for table in tables if table for column in table.columns for name in (column.name, *column.levels)}
+    known = filler_words().union(*(recipe.reading.words for recipe in catalog.recipes.values()))
+    words = [word.lower() for word in WORD.findall(text.text) if word.isalpha() and word.lower() not in names]
+    is_latin = sum(word.isascii() for word in words) >= 0.7 * len(words)
+    return bool(text.clauses) and is_latin and (len(words) < 8 or sum(word in known for word in words) >= 0.25 * len(words))
 
 
 def _cued(text: Text, catalog: Catalog, kind: str) -> list[Recipe]:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from agentflow.model.plan import Answer
+from agentflow.planning.local.filling import Filling
 from agentflow.planning.local.mentions import Mention, Mentions
-from agentflow.planning.local.slots import DIGITS, Filling
-from agentflow.planning.local.text import WORD, Clause, Span, Text
-from agentflow.planning.local.vocabulary import filler_words, phrase, vocabulary
+from agentflow.planning.local.text import WORD, Clause, Span, Text, between
+from agentflow.planning.local.vocabulary import DIGITS, PERCENT, filler_words, phrase, vocabulary
 from agentflow.runtime.errors import some
 
-_PIECE_END = re.compile(r"[,:](?=\s)(?![^()]*\))|\b(?:and|then|plus|as well as)\b(?![^()]*\))", re.IGNORECASE)
-_NUMBER = re.compile(rf"(?<![\w.]){DIGITS}", re.IGNORECASE)
+_PIECE_END = re.compile(r",(?=\s)(?![^()]*\))|\b(?:and|then|plus|as well as)\b(?![^()]*\))", re.IGNORECASE)
+_NUMBER = re.compile(rf"(?<![\w.]){DIGITS}{PERCENT}", re.IGNORECASE)
 _COMPARISON = re.compile(r"(?:[<>≤≥=]|\b(?:under|over|below|above|least|most|than|up to))\s*$", re.IGNORECASE)
 
 
@@ -30,9 +30,12 @@ class Accountant:
         self._readings = [filling.recipe.reading for filling in fillings.values()]
         self._bound = {column for filling in fillings.values() for column in filling.bound()}
         self._words = filler_words() | {word for reading in self._readings for word in reading.words}
+        self._words |= {form for name in mentions.columns for part in re.findall("[a-z]+", name.lower()) for form in (part, f"{part}s")} - set(map(str.lower, mentions.columns))
         self._set_values = {value.strip() for value in overrides.values()}
         self._answered: list[tuple[Span, list[str]]] = []
         self._account = Account()
+        self._covered = 0
+        self._open: list[str] = []
 
     def settle(self) -> Account:
         self._mark_known_phrases()
@@ -48,6 +51,8 @@ class Accountant:
                 self._settle_request(clause, described)
             else:
                 self._settle_description(clause)
+        if len(self._open) > max(1, self._covered):
+            self._account.doubts.append(("most of what is asked", "; ".join(self._open)))
         main = [f"{use}.{ref}" for use, filling in self._fillings.items() for ref in filling.recipe.reading.main]
         first = next((n for n, answer in enumerate(self._account.answers) if answer.by), None)
         # The recipe's own headline comes first, whatever else was asked for.
@@ -75,36 +80,52 @@ class Accountant:
                 self._text.mark_match(match)
 
     def _mark_mentions(self) -> None:
-        chosen = {
-            str(value)
-            for filling in self._fillings.values()
-            for name, given in filling.values.items()
-            if filling.params[name].type in ("level", "levels")
-            for value in (given if isinstance(given, list) else [given])
-        }
-        for mention in self._mentions.all:
-            column = self._mentions.columns[mention.column]
-            if mention.level is None:
-                is_settled = mention.column in self._bound or bool(column.shape)
-            else:
-                # Naming all of a column's levels singles none of them out.
-                sentence = self._text.clause_at(mention.start).sentence
-                named = {item.level for item in self._mentions.within(*sentence) if item.column == mention.column}
-                names_all = named >= set(column.levels or column.identifiers)
-                is_settled = (names_all and (mention.column in self._bound or bool(column.shape))) or (
-                    mention.column in self._bound and mention.level in chosen and not self._selects(mention)
-                )
-            if is_settled:
-                self._text.mark(mention.start, mention.end)
+        for column in self._bound:
+            for span in self._mentions.of_prefix(column):
+                self._text.mark(*span)
+        settled = [mention for mention in self._mentions.all if self._is_used(mention)]
+        for mention in settled:
+            self._text.mark(mention.start, mention.end)
+            if mention.level is not None:
+                use, filling = next(iter(self._fillings.items()))
+                self._answered.append(((mention.start, mention.end), [f"{use}.{ref}" for ref in filling.recipe.reading.main]))
 
-    def _selects(self, mention: Mention) -> bool:
-        """Whether the level may be meant as a subset, as in "among women"."""
-        return not any(
-            filling.params[name].column and filling.values.get(filling.params[name].column or "") == mention.column
-            for filling in self._fillings.values()
-            for name in filling.values
-            if filling.params[name].type == "level" or filling.params[name].required
-        )
+    def _is_used(self, mention: Mention) -> bool:
+        column = self._mentions.columns[mention.column]
+        if mention.level is None:
+            return mention.column in self._bound or bool(column.shape)
+        picked, compared = self._levels_in_use(mention.column)
+        if picked:
+            return mention.level in picked
+        # Where all levels take part, naming just one may mean a subset, as in "among women".
+        sentence = self._text.clause_at(mention.start).sentence
+        named = {item.level for item in self._mentions.within(*sentence) if item.column == mention.column}
+        takes_part = mention.column in self._bound or bool(column.shape)
+        return takes_part and (named >= set(column.levels or column.identifiers) or self._is_within(mention, compared))
+
+    def _levels_in_use(self, column: str) -> tuple[set[str], list[Span]]:
+        """The levels that the analysis is limited to, if any, and where a baseline among all of them was read."""
+        picked: set[str] = set()
+        compared: list[Span] = []
+        for filling in self._fillings.values():
+            slots = [name for name in filling.values if filling.params[name].type in ("level", "levels")]
+            own = [name for name in slots if getattr(filling.column_of(name), "name", None) == column]
+            values = [filling.several.get(name) or filling.values[name] for name in own]
+            levels = {level for value in values for level in (value if isinstance(value, list) else [value])}
+            picked |= levels if len(levels) > 1 else set()
+            compared += [
+                span for name, spans in filling.spans.items() if name in own or filling.params[name].type == "baselines" for span in spans
+            ]
+        return picked, compared
+
+    @staticmethod
+    def _is_within(mention: Mention, spans: list[Span]) -> bool:
+        return any(start <= mention.start and mention.end <= end for start, end in spans)
+
+    def _has_choice_words(self, start: int, end: int) -> bool:
+        slots = (slot for reading in self._readings for slot in reading.slots.values())
+        patterns = (pattern for slot in slots for patterns in slot.choices.values() for pattern in patterns)
+        return any(phrase(pattern).search(self._text.text, start, end) for pattern in patterns)
 
     def _unread(self, pattern: re.Pattern[str], start: int, end: int) -> Iterator[re.Match[str]]:
         return (match for match in pattern.finditer(self._text.text, start, end) if not self._text.is_read(*match.span()))
@@ -141,45 +162,37 @@ class Accountant:
             named = {item.level for item in self._mentions.within(start, end) if item.column == mention.column}
             if mention.level is not None and not named >= set(column.levels or column.identifiers):
                 doubtful.append(self._text.quote(mention.start, mention.end))
-        if self._mentions.within(start, end) or self._text.any_read(start, end):
+        if self._mentions.within(start, end) or self._text.any_read(start, end) or self._has_choice_words(start, end):
             doubtful += [match[0] for match in self._unread(phrase(vocabulary().negation), start, end)]
-        # A code that no coding explains may be one that was written in a form not understood.
-        codes = {level for name in self._bound for level in getattr(self._mentions.columns.get(name), "levels", ())}
-        if any(mention.column in self._bound for mention in self._mentions.within(start, end)):
-            doubtful += [match[0] for match in self._numbers(start, end) if match[0] in codes and not self._is_decided(match[0])]
         if doubtful:
             self._doubt(doubtful, start, end)
         elif mentions:
             unused = some(dict.fromkeys(mention.column for mention in mentions), 12)
             self._account.assumptions.append(f"Described in the question, but not used in the analysis: {unused}.")
         elif self._numbers(start, end):
-            self._account.assumptions.append(f"Read as background only: “{self._text.quote(start, end)}”.")
-
-    def _is_decided(self, code: str) -> bool:
-        """The codes are harmless if they are already the subject of a question, or merely list two groups."""
-        return any(
-            filling.asks or not any(slot.binary for slot in filling.recipe.reading.slots.values()) or self._set_values
-            for filling in self._fillings.values()
-        )
+            self._account.assumptions.append(f"Numbers in the question that were read as background only: {some(match[0] for match in self._numbers(start, end))}.")
 
     def _settle_request(self, clause: Clause, described: set[str]) -> None:
         ends = [m for m in _PIECE_END.finditer(self._text.text, clause.start, clause.end) if not self._text.is_read(*m.span()) or not m[0].isalpha()]
-        pieces = zip([clause.start, *(m.end() for m in ends)], [*(m.start() for m in ends), clause.end], strict=True)
         refs: list[str] = []
         open_requests: list[Answer] = []
-        for start, end in pieces:
+        for start, end in between(ends, clause.start, clause.end):
             by = [ref for (low, high), found in self._answered if low < end and start < high for ref in found]
             refs += by
+            self._covered += bool(by)
             doubtful = self._warning_words(start, end)
             doubtful += [match[0] for match in self._unread(phrase(vocabulary().negation), start, end)]
             doubtful += [self._text.quote(item.start, item.end) for item in self._unread_mentions(start, end)]
             doubtful += [match[0] for match in self._numbers(start, end) if by]
-            known = self._words | described if by or self._text.any_read(start, end) else filler_words()
+            # Words of the trade alone make no request that a recipe answers, unless they only introduce a file.
+            is_placed = by or self._text.any_read(start, end) or self._text.names_file(start, end)
+            known = self._words | described if is_placed else filler_words()
             unknown = [m[0] for m in self._unread(WORD, start, end) if m[0].lower() not in known and m[0] not in self._set_values]
             if doubtful:
                 self._doubt(doubtful, start, end)
-            elif unknown and not set(unknown) <= self._words & set(vocabulary().numbers):
-                reason = f"the local planner does not understand {some(f'“{word}”' for word in unknown)}, so the analysis does not take it into account." if by else "the local planner has no step for this."
+            elif unknown:
+                reason = f"the local planner does not understand {some(f'“{word}”' for word in dict.fromkeys(unknown))}, so the analysis does not take it into account." if by else "the local planner has no step for this."
+                self._open.append(self._text.quote(start, end))
                 open_requests.append(Answer(request=self._text.quote(start, end), why_not=reason))
         if refs:
             self._account.answers.append(Answer(request=self._text.quote(clause.start, clause.end), by=list(dict.fromkeys(refs))))

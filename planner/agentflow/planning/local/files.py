@@ -21,6 +21,13 @@ def missing_kinds(recipe: Recipe, question: Question) -> list[str]:
     return missing
 
 
+def suits(recipe: Recipe, question: Question) -> bool:
+    """Whether the files are what the recipe wants, facts included."""
+    types = [item.facts.type for item in question.inputs.values()]
+    required = (port for port in recipe.inputs.values() if not port.optional)
+    return not missing_kinds(recipe, question) and all(any(fits(given, port) for given in types) for port in required)
+
+
 def assign_files(recipe: Recipe, question: Question, overrides: Mapping[str, str]) -> dict[str, str]:
     options: list[list[str | None]] = []
     for port_name, port in recipe.inputs.items():

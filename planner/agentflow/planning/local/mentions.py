@@ -11,6 +11,7 @@ from agentflow.planning.local.vocabulary import filler_words, in_class, vocabula
 
 MAX_COLUMNS = 2000
 MAX_NAMED_IDENTIFIERS = 300
+_TOO_COMMON = ("yes", "no", "i", "true", "false", "none")
 _MEANS = r"\s*(?:=|:|->|\b(?:is for|is|are|means?|for|if|when|indicates?|denotes?|marks?|stands for)\b)\s*"
 _LABEL = r"(?P<label>[^\W\d][\w' -]*?)"
 _LABEL_END = r"(?=\s*(?:[,;./()]|$|(?:(?:and|or|while|but|with)\s+)?\d|and (?:[\w.]+ (?:is|are|=)|§)))"
@@ -40,6 +41,11 @@ class Mentions:
     def within(self, start: int, end: int) -> list[Mention]:
         return [mention for mention in self.all if start <= mention.start and mention.end <= end]
 
+    def of_prefix(self, column: str) -> list[tuple[int, int]]:
+        """Where the question names what the column's name starts with: OS or "overall survival" for os_months."""
+        prefix = "".join(_parts(column)[:1]).upper()
+        return list(self._find_name(prefix)) if vocabulary().synonyms_of(prefix) else []
+
     def _find(self, spelling: str, exact_case: bool = False) -> Iterator[tuple[int, int]]:
         flags = 0 if exact_case else re.IGNORECASE
         return (match.span() for match in re.finditer(rf"(?<![\w.'])(?:{spelling})(?![\w']|\.\w)", self._text.text, flags))
@@ -52,11 +58,13 @@ class Mentions:
                 short = len(spelling) < 3 or (spelling.isupper() and spelling.lower() in filler_words())
                 yield from self._find(re.escape(spelling), exact_case=short)
                 if len(parts) > 1 and spelling[-1] not in "+-":
-                    yield from self._find("[ ._-]?".join(parts))
+                    yield from self._find("[ ._-]?".join(parts) + "s?")
 
     def _column_mentions(self, column: Column) -> Iterator[Mention]:
         spans = list(self._find_name(column.name))
         parts = _parts(column.name)
+        if len(parts) == 1 and len(column.name) > 2 and (plural := {f"{parts[0]}s", f"{parts[0]}es"} & self._words - filler_words()):
+            spans += self._find("|".join(plural))
         if len(parts) > 1 and len(self.columns) < 300:
             # Abbreviated names: ph.karno is the physician's Karnofsky score.
             if any(len(part) > 3 and any(word.startswith(part) for word in self._words) for part in parts):
@@ -65,6 +73,8 @@ class Mentions:
             for part in parts:
                 if shared[part] == 1 and len(part) > 2 and part in self._words and part not in filler_words():
                     spans += self._find(part.upper(), exact_case=True)
+                    # age_dx is the age, but ph.karno is not the pH.
+                    spans += self._find(part) if part == parts[0] and part in vocabulary().column_words else []
         return (Mention(*span, column.name) for span in spans)
 
     def _defined_names(self) -> Iterator[Mention]:
@@ -119,13 +129,13 @@ class Mentions:
         own = [mention for mention in found if mention.column == column.name and mention.level is None]
         identifiers = column.identifiers if len(column.identifiers) <= MAX_NAMED_IDENTIFIERS else ()
         for level in column.levels or identifiers:
-            after_name = re.compile(rf"s?\s*(?:=|is)?\s*{re.escape(level)}(?!\w|\.\d)")
+            after_name = re.compile(rf"s?\s*(?:==?|is)?\s*{re.escape(level)}(?!\w|\.\d)")
             for mention in own:
                 if match := after_name.match(self._text.text, mention.end):
                     yield Mention(mention.start, match.end(), column.name, level)
             label = self.labels.get(column.name, {}).get(level, "")
             for name in (level, label):
-                if re.search(r"[^\W\d]", name) and name.lower() not in ("yes", "no", "i", "true", "false", "none"):
+                if re.search(r"[^\W\d]", name) and name.lower() not in _TOO_COMMON and name != "a":
                     spans = [*self._find_name(name), *self._find(re.escape(name) + "s" if len(name) > 3 else "(?!)")]
                     yield from (Mention(*span, column.name, level) for span in spans if self._is_a_name(*span))
 
@@ -138,6 +148,8 @@ class Mentions:
 def _is_label(label: str, code: str) -> bool:
     """ "treated is compared with control" says nothing about what the level means."""
     words = label.lower().split()
+    if re.search(r"^(reference|baseline)|^(my |our )?control$", label, re.IGNORECASE) and not code[0].isdigit():
+        return False
     return len(words) <= 8 and (code[0].isdigit() or not (words[0].endswith(("ed", "er")) or words[0] in filler_words()))
 
 

@@ -10,7 +10,9 @@ Span = tuple[int, int]
 WORD = re.compile(r"[^\W_]+(?:['.][^\W_]+)*")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "–": "-", "—": "-", "\u00a0": " "} | dict.fromkeys('"“”`{}', " "))
 _LIST_MARK = re.compile(r"^[ \t]*([-*•]|\d+[.)])(?=\s)", re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<!\badj)[.?!]+(?=\s|$)|\n\s*\n|¶", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<!\badj)[.?!]+(?=\s|$)|\n\s*\n|¶|\s(?=(?-i:[A-Z])\w+:\s)|\n(?=[\w ]{2,20}:\s)", re.IGNORECASE)
+# "Survival in trial.csv by arm" reads like "survival by arm".
+_FILE_PLACE = re.compile(r"\b(?:in|from|on|using|with|see|of)\s+§+|\(§+\)", re.IGNORECASE)
 # A semicolon inside brackets parts codings, not clauses.
 _CLAUSE_END = re.compile(r";(?![^()]*\))|,? so (?!on\b|forth\b)|, (?:and|but) (?=(?:i|we|please)\b)", re.IGNORECASE)
 
@@ -29,15 +31,17 @@ class Text:
         text = _LIST_MARK.sub(lambda match: "¶".ljust(len(match[0])), question).translate(_PLAIN)
         for start, end in files:
             text = text[:start] + "§" * (end - start) + text[end:]
+        text = _FILE_PLACE.sub(lambda match: " " * len(match[0]), text)
         breaks = list(_SENTENCE_END.finditer(text))
         self.text = text.replace("\n", " ")
+        self._files = files
         self._read = bytearray(len(text))
-        self.clauses = [clause for sentence in _between(breaks, 0, len(text)) for clause in self._clauses(sentence)]
+        self.clauses = [clause for sentence in between(breaks, 0, len(text)) for clause in self._clauses(sentence)]
 
     def _clauses(self, sentence: Span) -> Iterator[Clause]:
         words = vocabulary()
         asks = self.text[sentence[1] : sentence[1] + 1] == "?"
-        for start, end in _between(list(_CLAUSE_END.finditer(self.text, *sentence)), *sentence):
+        for start, end in between(list(_CLAUSE_END.finditer(self.text, *sentence)), *sentence):
             clause = self.text[start:end]
             if WORD.search(clause):
                 opening = re.match(rf"\s*((then|also|and|now|first|finally),? )*(?!i\b|we\b)({words.verbs}) (?!(is|are|=) )", clause, re.I)
@@ -51,13 +55,17 @@ class Text:
     def quote(self, start: int, end: int) -> str:
         return " ".join(self.original[start:end].split()).strip(" ,;:-*•")
 
+    def names_file(self, start: int, end: int) -> bool:
+        return any(start <= low < end for low, _ in self._files)
+
     def mark(self, start: int, end: int) -> None:
         self._read[start:end] = b"\1" * (end - start)
 
     def mark_match(self, match: re.Match[str], but: list[Span] | None = None) -> None:
         """Mark a match as read, apart from its gaps."""
         skipped = sorted([*captured(match, "gap", "list"), *(but or [])])
-        for start, end in zip([match.start(), *(s[1] for s in skipped)], [*(s[0] for s in skipped), match.end()], strict=True):
+        starts, ends = [match.start(), *(span[1] for span in skipped)], [*(span[0] for span in skipped), match.end()]
+        for start, end in zip(starts, ends, strict=True):
             self.mark(start, max(start, end))
 
     def is_read(self, start: int, end: int) -> bool:
@@ -81,5 +89,5 @@ class Text:
         return any(not self.is_read(*found.span()) for found in negations)
 
 
-def _between(breaks: list[re.Match[str]], start: int, end: int) -> list[Span]:
+def between(breaks: list[re.Match[str]], start: int, end: int) -> list[Span]:
     return list(zip([start, *(mark.end() for mark in breaks)], [*(mark.start() for mark in breaks), end], strict=True))

@@ -12,7 +12,10 @@ _GAP = r"(?:[^\s,;:.?!]+(?:\.\w+)*\s+){0,4}?"
 # Spaces inside a lookbehind or a character class are literal.
 _LITERAL = re.compile(r"(\(\?<[!=][^)]*\)|\[[^\]]*\])")
 # Between two words there must be a space or a hyphen; around a sign there need not be.
-_SPACE = r"(?:[\s-]+|(?<!\w)|(?!\w))"
+_SPACE = r"[\s-]*+(?!(?<=\w)\w)"
+_EDGE = r"(?!(?<=\w)\w)"
+DIGITS = r"(?<![\d.])(?:\d*\.)?\d+(?:e-?\d+)?(?!\d|[.,]\d)"
+PERCENT = r"(?:\s*(?:%|per ?cent))?"
 
 
 class Vocabulary(Model):
@@ -26,6 +29,7 @@ class Vocabulary(Model):
     restriction: str
     anaphor: str
     filler: str
+    column_words: list[str]
 
     def synonyms_of(self, word: str) -> list[str]:
         return next((group for group in self.synonyms if word.casefold() in map(str.casefold, group)), [])
@@ -41,6 +45,10 @@ def filler_words() -> frozenset[str]:
     return frozenset(vocabulary().filler.split())
 
 
+def number_pattern() -> str:
+    return rf"(?:{DIGITS}|\b(?:{'|'.join(vocabulary().numbers)})\b){PERCENT}"
+
+
 def _with_classes(pattern: str) -> str:
     classes = vocabulary().classes
     return re.sub(r"<(\w+)>", lambda m: f"(?:{_with_classes(classes[m[1]])})" if m[1] in classes else m[0], pattern)
@@ -54,7 +62,7 @@ def compile_pattern(pattern: str, captures: dict[str, str] | None = None) -> re.
     expression = re.sub(
         r"<(\w+)>", lambda m: f"(?P<{m[1]}__{m.start()}>{known[m[1]]})" if m[1] in known else m[0], "".join(pieces)
     )
-    return re.compile(rf"(?:(?<!\w)|(?!\w))(?:{expression})(?:(?<!\w)|(?!\w))", re.IGNORECASE)
+    return re.compile(f"{_EDGE}(?:{expression}){_EDGE}", re.IGNORECASE)
 
 
 @cache
