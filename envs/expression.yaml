@@ -2,7 +2,6 @@ channels:
   - conda-forge
 dependencies:
   - python =3.12
-  - charset-normalizer =3.5
   - python-calamine =0.6
   - anndata =0.12
   - formulaic =1.2
@@ -12,5 +11,6 @@ dependencies:
   - scipy =1.17
   - pip
   - pip:
+      - chardet==7.8.0
       - clevercsv==0.8.5
       - pydeseq2==0.5.4

@@ -2,7 +2,6 @@ channels:
   - conda-forge
 dependencies:
   - python =3.12
-  - charset-normalizer =3.5
   - python-calamine =0.6
   - lifelines =0.30.3
   - matplotlib-base =3.11
@@ -10,4 +9,5 @@ dependencies:
   - scipy =1.17
   - pip
   - pip:
+      - chardet==7.8.0
       - clevercsv==0.8.5

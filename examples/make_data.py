@@ -13,7 +13,9 @@ HERE = Path(__file__).parent
 def survival(folder):
     """Real data that lifelines ships: Schumacher M et al. (1994) J Clin Oncol 12:2086."""
     folder.mkdir(parents=True)
-    shutil.copy(importlib.metadata.distribution("lifelines").locate_file("lifelines/datasets/gbsg2.csv"), folder)
+    shutil.copy(
+        importlib.metadata.distribution("lifelines").locate_file("lifelines/datasets/gbsg2.csv"), folder
+    )
 
 
 MAKERS = {

@@ -24,15 +24,21 @@ def write_rows(path, rows):
 
 def write_fasta(path, contigs):
     lines = (
-        line for name, bases in contigs.items() for line in [f">{name}", *(bases[i : i + 60] for i in range(0, len(bases), 60))]
+        line
+        for name, bases in contigs.items()
+        for line in [f">{name}", *(bases[i : i + 60] for i in range(0, len(bases), 60))]
     )
     write(path, "\n".join(lines) + "\n")
 
 
 def write_reads(stem, fragments, paired=True, ending="_R{}.fastq.gz"):
     for mate in (1, 2)[: 1 + paired]:
-        reads = ((fragment if mate == 1 else reverse_complement(fragment))[:READ_LENGTH] for fragment in fragments)
-        records = (f"@read{number}/{mate}\n{read}\n+\n{'I' * len(read)}\n" for number, read in enumerate(reads))
+        reads = (
+            (fragment if mate == 1 else reverse_complement(fragment))[:READ_LENGTH] for fragment in fragments
+        )
+        records = (
+            f"@read{number}/{mate}\n{read}\n+\n{'I' * len(read)}\n" for number, read in enumerate(reads)
+        )
         write(stem.with_name(stem.name + ending.format(mate)), "".join(records))
 
 
@@ -58,7 +64,7 @@ def mutate(sequence, snps, deletions=()):
 
 
 def variants(folder):
-    """A trio on two contigs. The mother has 6 SNPs, the father 4 and an indel, the child 7, of which chr2:3000 is new."""
+    """A trio. The mother has 6 SNPs, the father 4 and an indel, the child 7, of which chr2:3000 is new."""
     rng = random.Random(1)
     genome = {name: "".join(rng.choices("ACGT", k=6000)) for name in ("chr1", "chr2")}
     write_fasta(folder / "genome.fa", genome)
@@ -71,7 +77,9 @@ def variants(folder):
     for person, copies in people.items():
         fragments = []
         for name, bases in genome.items():
-            haplotypes = [mutate(bases, snps.get(name, []), deletions.get(name, [])) for snps, deletions in copies]
+            haplotypes = [
+                mutate(bases, snps.get(name, []), deletions.get(name, [])) for snps, deletions in copies
+            ]
             fragments += dna_fragments(rng, haplotypes, depth=40)
         # The child was sequenced on two lanes.
         rng.shuffle(fragments)
@@ -88,7 +96,9 @@ def cohort(folder, samples, contigs, length, depth):
     for number in range(samples):
         fragments = []
         for bases in genome.values():
-            haplotypes = [mutate(bases, [p for p in range(500, length, 500) if rng.random() < 0.3]) for _ in range(2)]
+            haplotypes = [
+                mutate(bases, [p for p in range(500, length, 500) if rng.random() < 0.3]) for _ in range(2)
+            ]
             fragments += dna_fragments(rng, haplotypes, depth)
         write_reads(folder / "reads" / f"person{chr(65 + number % 26) * (1 + number // 26)}", fragments)
 
@@ -117,7 +127,9 @@ def rnaseq(folder, strand="reverse", paired=True):
             count = round((40 + 3 * number) * change * rng.lognormvariate(0, 0.15))
             fragments += (fragment_of(rng, transcript) for _ in range(count))
         flipped = {"reverse": 1, "forward": 0, "unstranded": 0.5}[strand]
-        fragments = [reverse_complement(fragment) if rng.random() < flipped else fragment for fragment in fragments]
+        fragments = [
+            reverse_complement(fragment) if rng.random() < flipped else fragment for fragment in fragments
+        ]
         write_reads(folder / "reads" / sample, fragments, paired)
 
 
@@ -132,7 +144,10 @@ def count_matrix(folder):
     for number in range(600):
         mean, batch_effect = rng.uniform(100, 2000), rng.lognormvariate(0, 0.5)
         change = 6 if number < 10 else 1 / 6 if number < 20 else 1
-        means = (mean * (change if kind == "KO" else 1) * (batch_effect if batch == "b" else 1) for _, kind, batch in columns)
+        means = (
+            mean * (change if kind == "KO" else 1) * (batch_effect if batch == "b" else 1)
+            for _, kind, batch in columns
+        )
         rows.append([f"gene{number}", *(round(value * rng.lognormvariate(0, 0.15)) for value in means)])
     write_rows(folder / "counts.tsv", rows)
 

@@ -4,12 +4,13 @@
 classes:
   versus: 'versus|vs\.?|against|compared (with|to)|relative to|in comparison (with|to)|than( in| at)?|over the'
   the: '((the|my|our|each|their|all) )?'
-  be: 'is|are|as|being|=|:'
+  be: 'is|are|as|(should|must|to) be|serves as'
+  role: 'reference|comparator|baseline (group|level|condition|hazard)'
   of: '((cut-?off|threshold|level|value|score) )?((of|at|is|below|under|less than|<=?|≤|=|:) )*'
   at_least: '((cut-?off|threshold) )?((of|at least|above|over|greater than|more than|>=?|≥|=) )*'
   adjust_for: '(adjust|correct|control|account)(s|ing|ed|ling|led|ment|ion)? for'
   reference: 'ref(erence)?|baseline|comparator|(vehicle |negative )?control'
-  survival: 'surviv\w+|mortality|(?-i:OS|PFS|DFS|RFS)|die|died|live longer|time to \w+|prognos\w+|hazard'
+  survival: 'surviv\w+|mortality|(?-i:OS|PFS|DFS|RFS)|die|died|alive at|live longer|time to \w+|prognos\w+|hazard'
   figure: 'plots?|figures?|graphs?|charts?|draw|visuali[sz]e'
   control: >-
     controls?|ctrl|ctl|untreated|unstimulated|uninfected|wt|wild.?type|mock|vehicle|dmso|placebo|normal|healthy|sham|baseline|scrambled?|pre|before|never|chow|parental|non.?smokers?
@@ -46,7 +47,7 @@ numbers: {one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8
 
 # A clause that matches `statement` and not `request` only describes the data.
 statement: >-
-  is|are|was|were|has|have|had|holds?|contains?|says|lists|gives|shows|records|describes|comes?|splits|separates|tells|did|took|got|sent|means|marks|(we|i|they) ~ \w{3,}ed|knocked|i've
+  is|are|was|were|has|have|had|holds?|contains?|says|lists|gives|shows|records|describes|comes?|splits|separates|tells|did|took|got|sent|means|marks|(we|i|they) ~ \w{3,}ed|knocked|i've|attach(ed)?
 request: >-
   please|wants?|wanted|needs?|needed|like|should|must|ought|wonder(ing)?|interested|curious|hop(e|ing)|aim|goal|question|let's|(can|could|would|will) you|be sure|make sure|has to|have to
 # A clause that starts with one of these is a request, and one in a list ends the list.
@@ -76,4 +77,4 @@ filler: >-
   everyone experiment export further good got great he her his input inputs interested kind lab manuscript maybe more nice ok okay paper
   pi possible project question quick quickly really right she simple simply standard sure supervisor there's thesis thing think try
   trial understand useful very wants whatever wondering work lot mouse mice rat rats animal animals human humans plant plants
-  participants individual individuals fed taking controls
+  participants individual individuals fed fine send either taking controls

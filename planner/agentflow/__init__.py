@@ -7,18 +7,48 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from agentflow.api.deploying import containerize, lock
     from agentflow.api.inspecting import doctor, tools
     from agentflow.api.planning import compile, plan
     from agentflow.api.running import run
-    from agentflow.model.errors import AgentflowError, ConsentNeeded, DecisionNeeded, InvalidPlan, Refused, UsageError
+    from agentflow.model.errors import (
+        AgentflowError,
+        ConsentNeeded,
+        DecisionNeeded,
+        InvalidPlan,
+        Refused,
+        UsageError,
+    )
 
 _HOMES = {
     "api.planning": ("plan", "compile"),
+    "api.deploying": ("lock", "containerize"),
     "api.running": ("run",),
     "api.inspecting": ("tools", "doctor"),
-    "model.errors": ("AgentflowError", "ConsentNeeded", "DecisionNeeded", "InvalidPlan", "Refused", "UsageError"),
+    "model.errors": (
+        "AgentflowError",
+        "ConsentNeeded",
+        "DecisionNeeded",
+        "InvalidPlan",
+        "Refused",
+        "UsageError",
+    ),
 }
-__all__ = ["AgentflowError", "ConsentNeeded", "DecisionNeeded", "InvalidPlan", "Refused", "UsageError", "compile", "doctor", "plan", "run", "tools"]
+__all__ = [
+    "AgentflowError",
+    "ConsentNeeded",
+    "DecisionNeeded",
+    "InvalidPlan",
+    "Refused",
+    "UsageError",
+    "compile",
+    "containerize",
+    "doctor",
+    "lock",
+    "plan",
+    "run",
+    "tools",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -5,26 +5,51 @@ from pathlib import Path
 from typing import Any, Literal
 
 import yaml
-from pydantic import PositiveFloat, ValidationError
+from pydantic import PositiveFloat, PositiveInt, ValidationError
 
 from agentflow.model.base import Model
 from agentflow.model.errors import Refused, UsageError
 from agentflow.model.plan import diagnostics_of
-from agentflow.runtime.folders import config_dir
+from agentflow.runtime.folders import config_file
 
 Role = Literal["planning", "repair", "screening"]
 MAX_YAML_BYTES = 2_000_000
 MAX_YAML_DEPTH = 30
+MAX_YAML_NODES = 100_000
+
+
+class Slurm(Model):
+    """Read by the workflow itself, so that it holds under plain snakemake too."""
+
+    account: str | None = None
+    partition: str | None = None
+    qos: str | None = None
+    max_threads: PositiveInt | None = None
+    max_mem_mb: PositiveInt | None = None
+    max_runtime: PositiveInt | None = None
+    gpu_partition: str | None = None
+    gpu_model: str | None = None
+    gpu_gres: str | None = None
+
+
+class Apptainer(Model):
+    base: str = "docker://mambaorg/micromamba:2.3.3"
+    build_args: list[str] = []
+    exec_args: list[str] = []
 
 
 class Settings(Model):
     model: str | None = None
     models: dict[Role, str] = {}
     timeout: PositiveFloat = 180
+    slurm: Slurm = Slurm()
+    apptainer: Apptainer = Apptainer()
 
     def model_for(self, role: Role) -> str | None:
         """The environment wins over the file, and a role's own model over the general one."""
-        from_environment = os.environ.get(f"AGENTFLOW_{role.upper()}_MODEL") or os.environ.get("AGENTFLOW_MODEL")
+        from_environment = os.environ.get(f"AGENTFLOW_{role.upper()}_MODEL") or os.environ.get(
+            "AGENTFLOW_MODEL"
+        )
         return from_environment or self.models.get(role) or self.model
 
 
@@ -48,31 +73,42 @@ def read_yaml(path: Path) -> Any:
 class _StrictLoader(yaml.SafeLoader):
     """Keeps scalars as typed, so that levels such as no and 01 survive; parameters convert their own."""
 
-    yaml_implicit_resolvers = {  # noqa: RUF012 (PyYAML's own way to configure a loader)
-        first: [pair for pair in pairs if pair[0].endswith(":null")]
+    yaml_implicit_resolvers = {
+        first: [pair for pair in pairs if pair[0].endswith((":null", ":merge"))]
         for first, pairs in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
     depth = 0
+    # Nodes so far, with each alias counted as what it stands for.
+    nodes = 0
+
+    def __init__(self, stream: bytes) -> None:
+        super().__init__(stream)
+        self._sizes: dict[yaml.Node, int] = {}
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
-            raise yaml.YAMLError("aliases (*name) are not supported; write the value out")
+        is_alias = self.check_event(yaml.AliasEvent)
+        before = self.nodes
         self.depth += 1
         if self.depth > MAX_YAML_DEPTH:
             raise yaml.YAMLError(f"it is nested deeper than the limit of {MAX_YAML_DEPTH}")
-        node = super().compose_node(parent, index)
+        node: Any = super().compose_node(parent, index)
         self.depth -= 1
+        # An alias to a node that is not finished yet would contain itself.
+        self.nodes += self._sizes.get(node, MAX_YAML_NODES) if is_alias else 1
+        self._sizes.setdefault(node, self.nodes - before)
+        if self.nodes > MAX_YAML_NODES:
+            raise yaml.YAMLError(f"with its aliases written out, it has over {MAX_YAML_NODES:,} values")
         return node
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
+        keys = [str(key.value) for key, _ in node.value]
+        if len(set(keys)) < len(keys):
             raise yaml.YAMLError(f"the mapping at line {node.start_mark.line + 1} has the same key twice")
-        return mapping
+        return super().construct_mapping(node, deep)
 
 
 def load_settings() -> Settings:
-    path = config_dir() / "config.yaml"
+    path = config_file()
     data = (read_yaml(path) if path.is_file() else None) or {}
     if isinstance(data, dict) and (timeout := os.environ.get("AGENTFLOW_TIMEOUT")):
         data["timeout"] = timeout

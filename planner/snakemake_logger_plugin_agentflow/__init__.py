@@ -7,8 +7,19 @@ from typing import Any
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 
-EVENTS = ("run_info", "job_info", "job_finished", "job_error", "group_error", "error", "progress")
-FIELDS = ("jobid", "job_id", "rule_name", "wildcards", "log", "stats", "done", "total", "job_error_info")
+EVENTS = ("run_info", "job_info", "job_finished", "job_error", "group_error")
+FIELDS = (
+    "jobid",
+    "job_id",
+    "rule_name",
+    "wildcards",
+    "output",
+    "log",
+    "stats",
+    "rule_msg",
+    "aux_logs",
+    "job_error_info",
+)
 
 
 def _plain(value: Any) -> Any:
@@ -26,6 +37,6 @@ class LogHandler(LogHandlerBase):  # type: ignore[misc]
         event = getattr(getattr(record, "event", None), "value", None)
         if event in EVENTS and (path := os.environ.get("AGENTFLOW_EVENTS")):
             fields = {name: getattr(record, name) for name in FIELDS if hasattr(record, name)}
-            line = json.dumps({"event": event, "message": record.getMessage(), **fields}, default=_plain)
+            line = json.dumps({"event": event, **fields}, default=_plain)
             with open(path, "a", encoding="utf-8") as file:
                 file.write(line + "\n")

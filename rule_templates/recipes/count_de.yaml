@@ -10,7 +10,7 @@ steps:
     why: A negative binomial model suits counts with few replicates.
 reading:
   cues: ['<differential>']
-  weak_cues: ['volcano|<versus>|(do|does) to (gene )?expression']
+  weak_cues: ['volcano|<versus>|compare|differ\w*|(do|does) to (gene )?expression']
   priority: 1
   main: [de.changed_genes, de.top_genes, de.results]
   slots:
@@ -22,7 +22,7 @@ reading:
         - 'covariates?(:| are| is) <list>'
       names: '(patient|subject|donor|individual|animal|mouse|pair)([ _.]?id)?'
       names_if: '(?<!-)paired(?!.end)|matched'
-      ask_if: '(?<!-)paired(?!.end)|matched|same (patients?|subjects?|donors?|animals?|mice|individuals?)|batch(es)?'
+      ask_if: '(?<!-)paired(?!.end)|matched|same (patients?|subjects?|donors?|animals?|mice|individuals?)|batch(es)?|the same ~ (in|for) (both|all|each)|each ~ (received|gave|contributed)'
       ask: Which columns should be corrected for?
     scales:
       names: '(batch|plate|run|lane|site|cent(re|er)|hospital|litter|cage|donor|patient|subject)([ _.]?(id|no))?'
@@ -36,7 +36,8 @@ reading:
     baseline:
       patterns:
         - '<versus> <the> <level>'
-        - '<level> ~ (as|is|are) (the |my |our )?<reference>'
+        - 'compare <the> <a_level> (to|with) <the> <level>'
+        - '<level> ~ <be> (the |my |our )?<reference>'
         - '<reference>( group| level| condition)? (is|=|:) <the> <level>'
       prefer: control
       ask: Which condition is the baseline? A positive fold change will mean higher than it.
@@ -50,7 +51,7 @@ reading:
       patterns:
         - '\|?(absolute |abs \(?)?(log2? ?(fc|fold.?changes?)|lfc)[|)]? <at_least> <number>'
         - '(?<!log2 )(?<!log )(absolute )?(fold.?changes?|fc) <at_least> <log2_of_number>'
-        - '(at least|more than|over|>=?|≥) <log2_of_number> fold'
+        - '(at least|more than|over|>=?|≥) (a )?<log2_of_number> fold'
     top:
       patterns: ['top <number>', '<number> (top|most significant)']
       answered_by: [de.top_genes]

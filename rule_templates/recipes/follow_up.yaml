@@ -2,6 +2,8 @@ summary: Words for follow-up times and events.
 inputs:
   table: {kind: table}
 reading:
+  # With censored times, a Wilcoxon test is not the one for two groups.
+  excludes: [two_groups]
   slots:
     time:
       patterns:
@@ -19,7 +21,7 @@ reading:
         ((os|pfs|dfs|rfs|dss|efs|fu|surv|survival|vital|death|event)[ _.]?)?(status|stat|event|death|dead|died|deceased|outcome|cens|censor|censored|alive)|os|pfs|dfs|rfs|dss
       ask: Which column says whether the event happened?
     event_values:
-      patterns: ['(event|death)s? (is|are) (coded )?(as )?<code>', '(event|death)s? (is|are|when|if) <column> ==? <code>']
+      patterns: ['<level>( (,|and|or) <level>)?( (,|and|or) <level>)? (are|count as) (the )?events', '(event|death)s? (is|are) (coded )?(as )?<code>', '(event|death)s? (is|are|when|if) <level>']
       prefer: event
       avoid: no_event
       binary: true
@@ -30,7 +32,7 @@ reading:
       patterns: ['<number> (confidence|cis?)']
   words: [survival, survive, survived, time, days, months, years, weeks, follow, up, event, events, death, deaths, died, dead, alive, censored,
     censoring, outcome, mortality, risk, group, groups, arm, arms, two, effect, effects, significant, significantly, difference, differ, differs,
-    different, coded, indicator, die, sooner, improve, improves, prolong, categories, diagnosis, statistically]
+    different, coded, indicator, die, sooner, improve, improves, prolong, categories, diagnosis, proportion, statistically]
   not_columns: [survival, mortality, death, time, risk]
   harmless: ['lost to follow.?up', '(everything|anything|all) else is censored']
   beyond:

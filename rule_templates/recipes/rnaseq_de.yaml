@@ -4,6 +4,6 @@ include: [rnaseq_counts, count_de]
 wire: {counts: count_matrix.counts, samples: samples}
 reading:
   cues: ['<differential>']
-  weak_cues: ['volcano|<versus>']
+  weak_cues: ['volcano|<versus>|compare']
   priority: 2
   main: [de.changed_genes, de.top_genes, count_matrix.strandedness, de.results]

@@ -14,7 +14,7 @@ reading:
   slots:
     group:
       patterns:
-        - '(curves?|plots?|survival|meier|km|test|differs?|analysis|estimates?) ~ ((split|stratified|grouped|separately) )?(by|for|between|across|according to) <the> (levels? of |two )?<column>'
+        - '(curves?|plots?|survival|meier|km|test|differs?|analysis|estimates?) ~ ((split|stratified|grouped|separately) )?(by|for|between|across|according to|in each) <the> (levels? of |two )?<column>'
         - '(between|compare|comparing|for|of|in) <the> <level> ~ (and|with|<versus>) <the> <a_level>'
         - '<level> ~ <versus> <the> <a_level>'
       mentioned: true
@@ -23,11 +23,11 @@ reading:
     groups:
       patterns: ['(between|compare|comparing|for|of|in) <the> <level> ~ and <the> <level>(?!,| and| <versus>)', '(?<!and )(?<!, )<level> ~ <versus> <the> <level>']
     times:
-      patterns: ['(survival|alive|surviving|rates?|probability) (at|after) <durations>', '<durations> ~ (survival|os|pfs)']
+      patterns: ['(survival|alive|surviving|rates?|probability) (by \S+ )?(at|after) <durations>', '<durations> ~ (survival|os|pfs)']
       of: time
       answered_by: [kaplan_meier.survival_at]
     baseline:
-      patterns: ['<versus> <the> <level>', '<level> ~ (as|is|are) (the |my |our )?<reference>']
+      patterns: ['<versus> <the> <level>', '<level> ~ <be> (the |my |our )?<reference>']
       prefer: control
   requests:
     - by: [kaplan_meier.medians]

@@ -8,7 +8,7 @@ steps:
     why: Estimates each predictor's effect on the hazard, adjusted for the others.
 reading:
   cues: ['cox(.?ph)?( proportional.hazards?)?( (regression|model))*', 'adjusted (hazard ratios?|hrs?)', 'proportional.hazards? (model|regression)']
-  weak_cues: ['hazard ratios?', 'prognostic|covariates?', '<survival>[^.?]*(<adjust_for>|independent(ly)? of)']
+  weak_cues: ['hazard ratios?', 'prognostic|covariates?', '<survival> [^.?]*(<adjust_for>|independent(ly)? of)']
   priority: 3
   main: [cox.hazard_ratios]
   slots:
@@ -35,7 +35,7 @@ reading:
       patterns:
         - '(<a_level>( ,| and))* <a_level> ~ <versus> <the> <level>'
         - '<versus> <the> <level>'
-        - '<level> ~ (as|is|are) (the |my |our )?<reference>'
+        - '<level> ~ <be> (the |my |our )?<reference>'
         - '<reference>( group| level| category)? (is|=|:) <the> <level>'
   requests:
     - by: [cox.proportional_hazards]

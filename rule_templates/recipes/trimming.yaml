@@ -6,7 +6,7 @@ reading:
         - '(drop|discard|remov|exclud|throw)\w* (out |away )?(reads|anything) (shorter than|under|below) <number>( ?(bases|bp|nt))?'
         - 'minimum (read )?length (of )?<number>( ?(bases|bp|nt))?'
     end_quality:
-      patterns: ['trim(ming)? ~ (at |to |below |\()?q<number>']
+      patterns: ['trim(ming)? ~ (at |to |below |\()?q<number>', 'trim(ming)? (the )?(bases|ends) below (a )?quality (of )?<number>']
   requests:
     - by: [alignment_report.read_quality]
       phrases: ['trim(ming)?', '(remove )?(the )?adapters?', '(read )?quality control|qc', 'quality of the reads|read quality|their quality']

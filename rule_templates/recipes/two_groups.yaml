@@ -10,7 +10,7 @@ steps:
     why: Estimates the difference between the groups, and tests it.
 reading:
   cues: ['t.?tests?', 'mann.whitney( u)?', 'wilcoxon', 'rank.sum', 'signed.rank', "welch('s)?"]
-  weak_cues: ['differ(s|ent|ences?)?|compar\w+|<versus>|change[ds]?|paired test']
+  weak_cues: ['differ(s|ent|ences?)?|compar\w+|<versus>|change[ds]?|(paired )?test']
   main: [two_group_test.test, two_group_test.group_summary]
   slots:
     method:
@@ -44,7 +44,7 @@ reading:
         - '<versus> <the> <level>'
         - 'from <level> to <a_level>'
         - '<reference>( group| level)? (is|=|:) <the> <level>'
-        - '<level> ~ (as|is|are) (the |my |our )?<reference>'
+        - '<level> ~ <be> (the |my |our )?<reference>'
       prefer: control
     level:
       other_than: baseline
@@ -65,4 +65,4 @@ reading:
       phrases: ['box.?plots?', '(a|the) (plot|figure|graph)']
   words: [two, group, groups, arm, arms, measurement, measurements, biomarker, biomarkers, marker, markers, gene, genes, protein, proteins,
     metabolites, features, compared, comparing, comparison, statistically, statistical, than, conditions, expression, outcome, measured, heavier, larger, smaller, greater, skewed, baseline, treatment]
-  beyond: ['one.sample|anova|ancova|kruskal|chi.?squared?|fisher|regression|correlat\w+|equivalence|non.?inferiority|survival|variances? differ\w*|proportions?|gain|ratio|per|baseline.adjusted']
+  beyond: ['one.sample|anova|ancova|kruskal|chi.?squared?|fisher|regression|correlat\w+|equivalence|non.?inferiority|survival|variances? differ\w*|proportions?|gain|ratio|baseline.adjusted']

@@ -57,9 +57,9 @@ steps:
         SELECT kind,
             CASE WHEN count(pos) = 0
                 THEN $carrier || ' has no de novo or private ' || kind || ': each one is also in another sample.'
-                ELSE $carrier || ' has ' || count(pos) || ' candidate ' || kind || '(s) that no other sample has; at '
+                ELSE $carrier || ' has ' || count(pos) || ' ' || kind || '(s) seen in no other sample. At '
                     || count(pos) FILTER (others_not_called::INTEGER > 0) || ' of them another sample has no call.'
-                    || ' Most such calls are artefacts, so check the reads.'
+                    || ' Check the reads before calling one de novo.'
             END AS answer
         FROM (VALUES ('SNP'), ('indel')) AS kinds(kind)
         LEFT JOIN candidates ON type::VARCHAR = upper(kind)
@@ -113,6 +113,7 @@ reading:
       phrases: ['ts/tv( ratio)?', 'ti/tv( ratio)?', 'statistics|stats', '<variants>', 'filter']
     - by: [genotypes.genotypes]
       phrases: [genotypes?]
+  harmless: ['only (in|within) the (target )?(regions|targets)']
   words: [carry, carries, joint, jointly, germline, low, quality, calls, against, reference, genome, individuals, family, trio, small, short,
     two, three, four, five, six, total, found, them, reads, bam, bams, bcftools, target, targets, regions, panel, sequencing, aligned]
   beyond:

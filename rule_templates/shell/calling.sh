@@ -40,8 +40,8 @@ call_part() {
     # Read groups are ignored: a sample is what the sheet says it is.
     bcftools mpileup --no-version --ignore-RG -a AD,DP -b "$scratch/bams" -R "$part" -Ou "${@:2:$#-2}" |
         bcftools call --no-version -mv ${haploid[@]+"${haploid[@]}"} -Ob -o "$part.unnamed"
-    # bcftools would take a space in a name for the start of a second column.
-    sed 's/ /\\ /g' "$scratch/samples" >"$part.names"
+    # Each line holds the old and the new name, so spaces within a name are escaped.
+    sed 's/ /\\ /g' "$scratch/samples" | paste -d ' ' "$scratch/bams" - >"$part.names"
     bcftools reheader -s "$part.names" -o "$part.bcf" "$part.unnamed"
 }
 

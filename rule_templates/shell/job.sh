@@ -16,6 +16,17 @@ original() {
     basename "$(readlink "$1" || echo "$1")"
 }
 
+# Programs differ in how they tell their version, but all print it first.
+record_versions() {
+    local program said
+    for program in "$@"; do
+        command -v "$program" >/dev/null || { echo "$program is not installed, or not on PATH." >&2 && exit 127; }
+        said=$({ "$program" --version || "$program" || :; } 2>&1 </dev/null)
+        [[ $said =~ [[:space:]]v?([0-9]+\.[0-9][[:alnum:].+-]*) ]] || :
+        printf '%s\t%s\n' "$program" "${BASH_REMATCH[1]:-unknown}"
+    done
+}
+
 is_gzip() {
     [[ $(od -An -N2 -tx1 "$1" | tr -d ' ') == 1f8b ]]
 }

@@ -20,7 +20,9 @@ def plain_errors() -> Iterator[None]:
     except DataError as error:
         raise Refused(str(error)) from error
     except OSError as error:
-        raise AgentflowError(f"{error.filename}: {error.strerror}." if error.filename else str(error)) from error
+        raise AgentflowError(
+            f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        ) from error
 
 
 def existing(path: PathLike, what: str) -> Path:
@@ -41,7 +43,9 @@ def is_project(folder: Path) -> bool:
 
 def existing_project(path: PathLike) -> Path:
     if not is_project(existing(path, "The project")):
-        raise UsageError(f"{path} is no project: it has no workflow/Snakefile. Make one with `agentflow plan`.")
+        raise UsageError(
+            f"{path} is no project: it has no workflow/Snakefile. Make one with `agentflow plan`."
+        )
     return Path(path)
 
 

@@ -6,7 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from agentflow.api.common import PathLike, check_software, existing, existing_file, is_project, plain_errors, project_folder
+from agentflow.api.common import (
+    PathLike,
+    check_software,
+    existing,
+    existing_file,
+    is_project,
+    plain_errors,
+    project_folder,
+)
 from agentflow.catalog import load_catalog
 from agentflow.inputs.discover import Question, discover
 from agentflow.inputs.load import Reader
@@ -59,7 +67,9 @@ def plan(
 
             workflow = plan_locally(asked, load_catalog(), overrides)
             has_key = os.environ.get("OPENAI_API_KEY") and not planner
-            notes = ["OPENAI_API_KEY is set, but no model is named; set AGENTFLOW_MODEL to plan with one."] * bool(has_key)
+            notes = [
+                "OPENAI_API_KEY is set, but no model is named; set AGENTFLOW_MODEL to plan with one."
+            ] * bool(has_key)
         else:
             from agentflow.planning.llm import plan_with_model
 
@@ -67,9 +77,13 @@ def plan(
                 workflow, notes = plan_with_model(asked, load_catalog(), overrides, conversation)
             finally:
                 conversation.save(project)
-        request = request_digest(asked) + "".join(f"\n{line}" for line in choices(overrides, workflow.plan.planner))
+        request = request_digest(asked) + "".join(
+            f"\n{line}" for line in choices(overrides, workflow.plan.planner)
+        )
         planned = _write(workflow, project, asked.folder, source, software, request, yes, overwrite)
-        return replace(planned, usage=conversation.usage if conversation else Usage(), notes=[*notes, *planned.notes])
+        return replace(
+            planned, usage=conversation.usage if conversation else Usage(), notes=[*notes, *planned.notes]
+        )
 
 
 def compile(
@@ -94,7 +108,17 @@ def compile(
         overrides = as_text(set)
         workflow = compile_plan(written, Reader(data_dir).load(written.inputs), load_catalog(), overrides)
         # With --set, the stored plan must change too, to stay true.
-        return _write(workflow, project_folder(source, output), data_dir, source, software, "", yes, overwrite, bool(overrides))
+        return _write(
+            workflow,
+            project_folder(source, output),
+            data_dir,
+            source,
+            software,
+            "",
+            yes,
+            overwrite,
+            bool(overrides),
+        )
 
 
 def read_request(source: Path, paths: Iterable[PathLike]) -> Question:
@@ -111,14 +135,19 @@ def as_text(overrides: Mapping[str, object] | None) -> dict[str, str]:
 def request_digest(question: Question) -> str:
     """Changes when planning again could give another plan."""
     shapes = [
-        (item.sheet and item.sheet.rows, item.facts.table and [(c.name, c.type, c.levels) for c in item.facts.table.columns])
+        (
+            item.sheet and item.sheet.rows,
+            item.facts.table and [(c.name, c.type, c.levels) for c in item.facts.table.columns],
+        )
         for item in question.inputs.values()
     ]
     return digest(repr((question.text, question.specs, shapes)))
 
 
 def choices(overrides: Mapping[str, str], planner: str | None) -> list[str]:
-    return [f"{name}={value!r}" for name, value in sorted(overrides.items())] + [f"by {planner}"] * bool(planner)
+    return [f"{name}={value!r}" for name, value in sorted(overrides.items())] + [f"by {planner}"] * bool(
+        planner
+    )
 
 
 def _conversation(planner: Planner | None, model: str | None, replay: PathLike | None) -> Conversation | None:
@@ -149,9 +178,18 @@ def _write(
     rewrite_source: bool = False,
 ) -> Planned:
     software = software or software_of(project) or "conda"
-    files = render_project(workflow, load_catalog(), Target(software, _data_dirs(data_dir, project.resolve())))
-    kept = write_project(project, files, request, yes=yes, overwrite=overwrite, source=source, rewrite_source=rewrite_source)
-    return Planned(project, workflow, software, notes=[f"Kept your edits to {name}; they are what will run." for name in kept])
+    files = render_project(
+        workflow, load_catalog(), Target(software, _data_dirs(data_dir, project.resolve()))
+    )
+    kept = write_project(
+        project, files, request, yes=yes, overwrite=overwrite, source=source, rewrite_source=rewrite_source
+    )
+    return Planned(
+        project,
+        workflow,
+        software,
+        notes=[f"Kept your edits to {name}; they are what will run." for name in kept],
+    )
 
 
 def _data_dirs(data_dir: Path, project: Path) -> list[str]:

@@ -4,7 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agentflow.api.common import PathLike, check_software, existing, existing_project, plain_errors, project_folder
+from agentflow.api.common import (
+    PathLike,
+    check_software,
+    existing,
+    existing_project,
+    plain_errors,
+    project_folder,
+)
 from agentflow.execution.project import RunResult, run_project
 from agentflow.execution.snakemake import Watcher
 from agentflow.model.errors import Refused, UsageError
@@ -50,20 +57,44 @@ def run(
 
             project = project_folder(source, output)
             planned_for, *chosen = State.read(project).request.split("\n")
-            wanted = planning.choices(planning.as_text(set), model or (planner if planner == "local" else None))
-            is_same = all(choice in chosen for choice in wanted) and not (planner == "llm" and "by local" in chosen)
-            if overwrite or not (planned_for and is_same and planned_for == planning.request_digest(planning.read_request(source, paths))):
+            wanted = planning.choices(
+                planning.as_text(set), model or (planner if planner == "local" else None)
+            )
+            is_same = all(choice in chosen for choice in wanted) and not (
+                planner == "llm" and "by local" in chosen
+            )
+            if overwrite or not (
+                planned_for
+                and is_same
+                and planned_for == planning.request_digest(planning.read_request(source, paths))
+            ):
                 on_plan(
-                    planning.plan(source, paths, output=output, planner=planner, model=model, replay=replay, software=software, set=set, yes=yes, overwrite=overwrite)
+                    planning.plan(
+                        source,
+                        paths,
+                        output=output,
+                        planner=planner,
+                        model=model,
+                        replay=replay,
+                        software=software,
+                        set=set,
+                        yes=yes,
+                        overwrite=overwrite,
+                    )
                 )
         if State.read(project).is_edited(project, "plan.yaml"):
-            raise Refused(f"{project / 'plan.yaml'} was edited. To apply that, run: agentflow compile {project / 'plan.yaml'}")
-        return run_project(project, use_software(project, software), cores, profile, on_progress)
+            raise Refused(
+                f"{project / 'plan.yaml'} was edited. To apply that, run: agentflow compile {project / 'plan.yaml'}"
+            )
+        is_switch = software not in (None, software_of(project))
+        return run_project(project, use_software(project, software), is_switch, cores, profile, on_progress)
 
 
 def use_software(project: Path, software: Software | None) -> Software:
     """A choice of software is stored in the project, so that plain snakemake follows it."""
     stored = software_of(project) or "host"
     if software and software != stored:
-        update_file(project, PROFILE, with_software((project / PROFILE).read_text(encoding="utf-8"), software))
+        update_file(
+            project, PROFILE, with_software((project / PROFILE).read_text(encoding="utf-8"), software)
+        )
     return software or stored

@@ -45,7 +45,9 @@ class Catalog:
         for step in entry.steps:
             if others := entry.swaps.get(step.id):
                 choices = [step.tool, *others]
-                params[step.id] = Param(type="choice", doc="The tool for this step.", choices=choices, default=step.tool)
+                params[step.id] = Param(
+                    type="choice", doc="The tool for this step.", choices=choices, default=step.tool
+                )
         return params | entry.params
 
     def ports(self, entry: Tool | Recipe) -> list[Port]:

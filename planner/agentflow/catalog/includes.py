@@ -12,7 +12,9 @@ def flatten(recipe: Recipe, recipes: dict[str, Recipe]) -> Recipe:
     parts = [*(flatten(recipes[name], recipes) for name in recipe.include), recipe]
     readings = [part.reading for part in parts]
     steps = [
-        step.model_copy(update={"inputs": {port: recipe.wire.get(ref, ref) for port, ref in step.inputs.items()}})
+        step.model_copy(
+            update={"inputs": {port: recipe.wire.get(ref, ref) for port, ref in step.inputs.items()}}
+        )
         for part in parts
         for step in part.steps
     ]
@@ -22,7 +24,10 @@ def flatten(recipe: Recipe, recipes: dict[str, Recipe]) -> Recipe:
         priority=recipe.reading.priority,
         main=recipe.reading.main,
         slots=_merged(readings, "slots"),
-        **{field: _joined(readings, field) for field in ("requests", "words", "not_columns", "harmless", "beyond")},
+        **{
+            field: _joined(readings, field)
+            for field in ("excludes", "requests", "words", "not_columns", "harmless", "beyond")
+        },
     )
     merged = {
         "include": _joined(parts, "include"),

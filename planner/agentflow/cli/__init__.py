@@ -3,14 +3,24 @@
 import click
 
 from agentflow.cli.compile import compile_command
+from agentflow.cli.containerize import containerize_command
 from agentflow.cli.doctor import doctor_command
+from agentflow.cli.lock import lock_command
 from agentflow.cli.plan import plan_command
 from agentflow.cli.run import run_command
 from agentflow.cli.tools import tools_command
 
 
 @click.group(
-    commands=[plan_command, compile_command, run_command, tools_command, doctor_command],
+    commands=[
+        plan_command,
+        compile_command,
+        run_command,
+        lock_command,
+        containerize_command,
+        tools_command,
+        doctor_command,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="snakemake-agentflow", prog_name="agentflow")

@@ -18,5 +18,8 @@ def doctor_command(as_json: bool, debug: bool) -> None:
         if as_json:
             print_json([dataclasses.asdict(check) for check in checks])
         else:
-            rows = (["ok" if check.ok else "--", check.name, f"{check.found}\n{check.advice}".strip()] for check in checks)
+            rows = (
+                ["ok" if check.ok else "--", check.name, f"{check.found}\n{check.advice}".strip()]
+                for check in checks
+            )
             print_rows(new_console(), "This machine", rows)

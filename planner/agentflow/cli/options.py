@@ -24,7 +24,9 @@ def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ..
         if not (name and equals):
             raise click.BadParameter(f"{item!r} is not NAME=VALUE.")
         if pairs.setdefault(name, value) != value:
-            raise click.BadParameter(f"{name} is given twice. For a list, write {name}={pairs[name]},{value}.")
+            raise click.BadParameter(
+                f"{name} is given twice. For a list, write {name}={pairs[name]},{value}."
+            )
     return pairs
 
 
@@ -35,7 +37,13 @@ writing = _together(
         type=click.Choice(["conda", "apptainer", "host"]),
         help="Where programs come from; host means PATH.  [default: conda, or the project's earlier choice]",
     ),
-    click.option("--set", multiple=True, metavar="NAME=VALUE", callback=_pairs, help="Set a parameter, or answer a question."),
+    click.option(
+        "--set",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=_pairs,
+        help="Set a parameter, or answer a question.",
+    ),
     click.option("--yes", "-y", is_flag=True, help="Allow a changed plan to replace earlier results."),
     click.option("--overwrite", is_flag=True, help="Allow replacing hand-edited files; copies are kept."),
 )

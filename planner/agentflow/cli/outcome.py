@@ -25,6 +25,10 @@ def print_json(data: object) -> None:
     click.echo(json.dumps(data, indent=2, default=str))
 
 
+def print_step(text: str) -> None:
+    click.echo(f"{text} ...", err=True)
+
+
 @contextlib.contextmanager
 def reported(as_json: bool, debug: bool) -> Iterator[None]:
     debug = debug or click.get_current_context().find_root().params["debug"]
@@ -45,13 +49,18 @@ def reported(as_json: bool, debug: bool) -> Iterator[None]:
             details = {"asks": error.asks} if isinstance(error, DecisionNeeded) else {}
             faults = {"diagnostics": error.diagnostics} if isinstance(error, InvalidPlan) else {}
             listed: dict[str, Any] = {**details, **faults}
-            print_json({"error": str(error), "exit_code": error.exit_code} | {key: list(map(dataclasses.asdict, items)) for key, items in listed.items()})
+            print_json(
+                {"error": str(error), "exit_code": error.exit_code}
+                | {key: list(map(dataclasses.asdict, items)) for key, items in listed.items()}
+            )
         click.echo(printable(f"agentflow: {error}"), err=True)
         sys.exit(error.exit_code)
 
 
 def _unexpected(error: Exception) -> AgentflowError:
-    return AgentflowError(f"{type(error).__name__}: {error}\nThis is a fault in agentflow. Add --debug to see where.")
+    return AgentflowError(
+        f"{type(error).__name__}: {error}\nThis is a fault in agentflow. Add --debug to see where."
+    )
 
 
 def asking(call: Callable[..., T], options: dict[str, Any], as_json: bool) -> T:

@@ -14,7 +14,13 @@ from agentflow.runtime.errors import some
 class ProgressView:
     def __init__(self) -> None:
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
-        columns = (SpinnerColumn(), BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+        columns = (
+            SpinnerColumn(),
+            BarColumn(20),
+            MofNCompleteColumn(),
+            TimeElapsedColumn(),
+            TextColumn("{task.description}", markup=False),
+        )
         self._bar = Bar(*columns, console=self._console, transient=True, refresh_per_second=4)
         self._task = self._bar.add_task("", total=None)
         self._phase = ""
@@ -41,7 +47,12 @@ class ProgressView:
         for job_id in progress.failures.keys() - self._failed:
             self._say(f"failed: {progress.failures[job_id].job}")
         self._failed = set(progress.failures)
-        self._bar.update(self._task, completed=progress.done, total=progress.total or None, description=some(progress.running.values(), 3))
+        self._bar.update(
+            self._task,
+            completed=progress.done,
+            total=progress.total or None,
+            description=some(progress.running.values(), 3),
+        )
 
     def _say(self, line: str) -> None:
         self._console.print(printable(line), soft_wrap=True)

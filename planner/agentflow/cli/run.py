@@ -11,7 +11,9 @@ from agentflow.cli.outcome import asking, print_json, printable, reported
 @options.planning
 @options.writing
 @click.option("--cores", "-c", type=click.IntRange(min=1), help="Cores to use.  [default: all]")
-@click.option("--profile", metavar="NAME", help="A Snakemake profile: slurm, or the folder of your site's own.")
+@click.option(
+    "--profile", metavar="NAME", help="A Snakemake profile: slurm, or the folder of your site's own."
+)
 @options.reporting
 def run_command(as_json: bool, debug: bool, **given: Any) -> None:
     """Run a project, or plan a question and run it. A stopped run is resumed."""
@@ -32,7 +34,18 @@ def run_command(as_json: bool, debug: bool, **given: Any) -> None:
         with ProgressView() as view:
             result = asking(run, given | {"on_plan": on_plan, "on_progress": view.update}, as_json)
         if as_json:
-            print_json({"project": result.project, "summary": result.summary, "jobs": result.jobs, "plan": plans[-1] if plans else None})
+            print_json(
+                {
+                    "project": result.project,
+                    "summary": result.summary,
+                    "jobs": result.jobs,
+                    "plan": plans[-1] if plans else None,
+                }
+            )
         else:
-            done = f"Ran {result.jobs} job{'s' * (result.jobs > 1)}." if result.jobs else "Nothing to be done: all results are up to date."
+            done = (
+                f"Ran {result.jobs} job{'s' * (result.jobs > 1)}."
+                if result.jobs
+                else "Nothing to be done: all results are up to date."
+            )
             click.echo(printable(f"{done} The answer is in {result.summary}"))

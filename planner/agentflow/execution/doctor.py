@@ -1,4 +1,4 @@
-"""What this machine has and lacks. Nothing is installed or contacted."""
+"""What this machine has and lacks. Nothing is installed, and only the cluster is asked."""
 
 import importlib.metadata
 import os
@@ -7,8 +7,9 @@ import shutil
 from dataclasses import dataclass
 
 from agentflow.catalog import Catalog
-from agentflow.execution import host
-from agentflow.runtime.folders import cache_dir, config_dir
+from agentflow.execution import host, slurm
+from agentflow.execution.images import find_apptainer
+from agentflow.runtime.folders import cache_dir, config_file
 from agentflow.runtime.software import find_conda
 from agentflow.settings import Settings
 
@@ -29,12 +30,15 @@ def examine(catalog: Catalog, settings: Settings) -> list[Check]:
         Check("Python", True, platform.python_version()),
         Check("Snakemake", True, importlib.metadata.version("snakemake")),
         _found("conda", find_conda(), "`agentflow run` fetches it into the cache when it is first needed."),
-        _found("SLURM", shutil.which("sbatch"), "Needed only for --profile slurm; run on a cluster's login node."),
+        _found(
+            "Apptainer", find_apptainer(), "Needed only for --software apptainer; singularity serves too."
+        ),
+        _slurm(settings),
         _all_present("host programs", [*absent], f"Needed only for --software host: {host.apt_line(absent)}"),
         _all_present("host Python packages", modules, f"Needed only for --software host: {host.TOOLS_EXTRA}"),
         _model(settings),
         _cache(),
-        Check("config file", True, str(config_dir() / "config.yaml")),
+        Check("config file", True, str(config_file())),
     ]
 
 
@@ -43,7 +47,9 @@ def _found(name: str, path: str | None, advice: str) -> Check:
 
 
 def _all_present(name: str, missing: list[str], advice: str) -> Check:
-    return Check(name, not missing, f"missing {', '.join(missing)}" if missing else "all found", advice * bool(missing))
+    return Check(
+        name, not missing, f"missing {', '.join(missing)}" if missing else "all found", advice * bool(missing)
+    )
 
 
 def _model(settings: Settings) -> Check:
@@ -51,8 +57,28 @@ def _model(settings: Settings) -> Check:
         advice = "The local planner is used. For a model, set AGENTFLOW_MODEL with OPENAI_API_KEY or OPENAI_BASE_URL."
         return Check("model", False, "none named", advice)
     if not (os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL")):
-        return Check("model", False, f"{model}, with no key", "Set OPENAI_API_KEY, or OPENAI_BASE_URL for your own server.")
+        return Check(
+            "model",
+            False,
+            f"{model}, with no key",
+            "Set OPENAI_API_KEY, or OPENAI_BASE_URL for your own server.",
+        )
     return Check("model", True, model)
+
+
+def _slurm(settings: Settings) -> Check:
+    if not shutil.which("sbatch"):
+        return _found("SLURM", None, "Needed only for --profile slurm; run on a cluster's login node.")
+    found = slurm.probe()
+    if not found.partitions:
+        return Check("SLURM", False, "sinfo lists no partition", "Is the cluster's controller running?")
+    faults = slurm.faults(found, settings.slurm)
+    advice = [
+        *faults,
+        f"Settings that fit, for {config_file()}:",
+        slurm.suggested_config(found, settings.slurm),
+    ]
+    return Check("SLURM", not faults, slurm.describe(found), "\n".join(advice))
 
 
 def _cache() -> Check:

@@ -1,5 +1,6 @@
 """The state of a run, built up from Snakemake's events."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ LOG_BYTES = 20_000
 class Failure:
     job: str
     logs: list[Path]
+    # What SLURM said of the job, such as TIMEOUT.
+    state: str = ""
 
     def tail(self) -> list[str]:
         lines: list[str] = []
@@ -26,13 +29,16 @@ class Failure:
     @property
     def stop_reason(self) -> str | None:
         """Set when the job found the data at fault."""
-        return next((line.removeprefix(STOP_MARK) for line in self.tail() if line.startswith(STOP_MARK)), None)
+        return next(
+            (line.removeprefix(STOP_MARK) for line in self.tail() if line.startswith(STOP_MARK)), None
+        )
 
     def __str__(self) -> str:
         if reason := self.stop_reason:
             return f"Step {self.job} stopped: {reason}"
         tail = "".join(f"\n    {line[:300]}" for line in self.tail()[-LOG_LINES:])
-        return f"Step {self.job} failed. The end of {' and '.join(map(str, self.logs))}:{tail or ' (empty)'}"
+        state, logs = f" ({self.state})" if self.state else "", " and ".join(map(str, self.logs))
+        return f"Step {self.job} failed{state}. The end of {logs}:{tail or ' (empty)'}"
 
 
 @dataclass
@@ -45,7 +51,8 @@ class Progress:
     running: dict[int, str] = field(default_factory=dict)
     finished: list[str] = field(default_factory=list)
     failures: dict[int, Failure] = field(default_factory=dict)
-    errors: list[str] = field(default_factory=list)
+    # What the running jobs are writing.
+    outputs: dict[int, list[str]] = field(default_factory=dict)
 
     def take(self, event: dict[str, Any]) -> None:
         kind = event["event"]
@@ -53,14 +60,34 @@ class Progress:
             # The target rule does no work, so it is not counted.
             self.total, self.phase = event["stats"]["total"] - event["stats"].get("all", 0), ""
         elif kind == "job_info" and event["rule_name"] != "all":
+            self.outputs[event["jobid"]] = event["output"]
             members = " ".join(map(str, (event.get("wildcards") or {}).values()))
             self.running[event["jobid"]] = event["rule_name"] + (f" ({members})" if members else "")
         elif kind == "job_finished" and event["job_id"] in self.running:
             self.finished.append(self.running.pop(event["job_id"]))
             self.failures.pop(event["job_id"], None)
-            self.done += 1
+            self.done = len(self.finished)
         elif kind == "job_error":
-            job = self.running.pop(event["jobid"], None) or self.failures.get(event["jobid"], Failure(event["rule_name"], [])).job
-            self.failures[event["jobid"]] = Failure(job, [self.project / log for log in event["log"]])
-        elif kind == "error":
-            self.errors.append(event["message"].strip())
+            job = (
+                self.running.pop(event["jobid"], None)
+                or self.failures.get(event["jobid"], Failure(event["rule_name"], [])).job
+            )
+            state = re.search(r"SLURM status is: '(\w+)", event.get("rule_msg") or "")
+            self.failures[event["jobid"]] = Failure(
+                job, [self.project / log for log in event["log"]], state[1] if state else ""
+            )
+        elif kind == "group_error":
+            # All members are reported as failed. Only the one whose log ends badly, if any, is at fault.
+            self._blame_in_group(event)
+
+    def _blame_in_group(self, event: dict[str, Any]) -> None:
+        members = {}
+        for info in event["job_error_info"]:
+            job_id = info["jobid"]
+            name = self.running.pop(job_id, None) or self.failures.pop(job_id, Failure(info["name"], [])).job
+            members[job_id] = Failure(name, [self.project / log for log in info["log"]])
+        stopped = {job_id: failure for job_id, failure in members.items() if failure.stop_reason}
+        logs = [self.project / log for log in event.get("aux_logs") or []]
+        self.failures |= stopped or {
+            min(members): Failure(" + ".join(failure.job for failure in members.values()), logs)
+        }

@@ -3,12 +3,14 @@
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import psutil
 
@@ -30,28 +32,54 @@ def run_snakemake(progress: Progress, options: list[str], watch: Watcher) -> int
     # Jobs on a cluster start Snakemake by name, and host tools may be installed beside it.
     path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
     environment = os.environ | {"AGENTFLOW_EVENTS": str((project / EVENTS).absolute()), "PATH": path}
-    with (project / CONSOLE_LOG).open("wb") as console, (project / EVENTS).open("w+b") as events, _ended_like_ctrl_c():
+    with (
+        (project / CONSOLE_LOG).open("wb") as console,
+        (project / EVENTS).open("w+b") as events,
+        _ended_like_ctrl_c(),
+    ):
         # In a session of its own, Snakemake gets exactly one signal, from us, however we are stopped.
         process = subprocess.Popen(
-            command, cwd=project, env=environment, stdin=subprocess.DEVNULL, stdout=console, stderr=console, start_new_session=True
+            command,
+            cwd=project,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=console,
+            stderr=console,
+            start_new_session=True,
         )
-        pending = b""
         try:
             while process.returncode is None:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(POLL_SECONDS)
-                *lines, pending = (pending + events.read()).split(b"\n")
-                for line in lines:
-                    progress.take(json.loads(line))
+                _take_events(events, progress)
                 watch(progress)
         finally:
             if process.poll() is None:
+                _take_events(events, progress)
+                unfinished = dict(progress.running)
                 _stop(process)
+                _take_events(events, progress)
+                _remove_partial_outputs(progress, unfinished)
     return process.returncode
 
 
+def _take_events(events: BinaryIO, progress: Progress) -> None:
+    while (line := events.readline()).endswith(b"\n"):
+        progress.take(json.loads(line))
+    events.seek(-len(line), os.SEEK_CUR)  # A line that is still being written.
+
+
+def _remove_partial_outputs(progress: Progress, unfinished: dict[int, str]) -> None:
+    """Snakemake only marks them as incomplete, and they would look like results."""
+    for job_id, job in unfinished.items():
+        for path in (
+            progress.project / name for name in progress.outputs[job_id] if job not in progress.finished
+        ):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+
+
 def _stop(process: "subprocess.Popen[bytes]") -> None:
-    """SIGINT makes Snakemake cancel its jobs and remove their partial outputs and its lock; SIGTERM does not."""
+    """SIGINT makes Snakemake cancel its jobs and remove its lock; SIGTERM does not."""
     descendants = psutil.Process(process.pid).children(recursive=True)
     os.killpg(process.pid, signal.SIGINT)
     with contextlib.suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
@@ -67,7 +95,11 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
 @contextlib.contextmanager
 def _ended_like_ctrl_c() -> Iterator[None]:
     # SIGINT is among them because an ignored one, as in a shell's background job, would be inherited.
-    wanted = [signal.SIGINT, signal.SIGTERM, *[signal.SIGHUP] * (signal.getsignal(signal.SIGHUP) != signal.SIG_IGN)]
+    wanted = [
+        signal.SIGINT,
+        signal.SIGTERM,
+        *[signal.SIGHUP] * (signal.getsignal(signal.SIGHUP) != signal.SIG_IGN),
+    ]
     numbers = wanted if threading.current_thread() is threading.main_thread() else []
     before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
     try:

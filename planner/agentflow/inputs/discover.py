@@ -52,10 +52,14 @@ def discover(path: Path, given: list[Path]) -> Question:
     and_so_on = {item for mention in mentions if mention.and_so_on for item in mention.paths}
     files |= _implied_files(files, and_so_on, reader)
     if not files:
-        raise Refused(f"The question names no data file in {folder}. Name the files in it, or after it as arguments.")
+        raise Refused(
+            f"The question names no data file in {folder}. Name the files in it, or after it as arguments."
+        )
     specs = _name_inputs(files, reader)
     if len(specs) > MAX_INPUTS:
-        raise Refused(f"{len(specs)} separate files are more than the limit of {MAX_INPUTS}. Name only those needed.")
+        raise Refused(
+            f"{len(specs)} separate files are more than the limit of {MAX_INPUTS}. Name only those needed."
+        )
     inputs = reader.load(specs)
     owner = {item: name for name, loaded in inputs.items() for item in loaded.paths}
     spans = [(mention.start, mention.end, owner.get(mention.paths[0])) for mention in mentions]
@@ -70,7 +74,9 @@ def _implied_files(files: Files, and_so_on: set[Path], reader: Reader) -> Files:
     implied = []
     for folder in dict.fromkeys(path.parent for path in sequences):
         siblings = [path for path in walk(folder, depth=0) if path not in files]
-        implied += [p for p in siblings if (folder, p.suffix) in continued or (folder, mate_of(p)[0]) in mates]
+        implied += [
+            p for p in siblings if (folder, p.suffix) in continued or (folder, mate_of(p)[0]) in mates
+        ]
     kinds = {files[path].type.kind for path in sequences}
     found = {path: facts for path, facts in reader.gather(implied).items() if facts.type.kind in kinds}
     for path in _small_tables(files, has_sequences=bool(sequences)):
@@ -86,8 +92,10 @@ def _small_tables(files: Files, has_sequences: bool = True) -> list[Path]:
     return [
         path
         for path, facts in files.items()
-        if facts.table and path.stat().st_size < MAX_SHEET_BYTES
-        and (facts.type.facts["matrix"] == "none" or facts.table.complete) and (has_sequences or _lists_files(facts))
+        if facts.table
+        and path.stat().st_size < MAX_SHEET_BYTES
+        and (facts.type.facts["matrix"] == "none" or facts.table.complete)
+        and (has_sequences or _lists_files(facts))
     ]
 
 
@@ -101,9 +109,13 @@ def _name_inputs(files: Files, reader: Reader) -> dict[str, str | SampleFiles]:
     rest = dict(files)
     for kind in PER_SAMPLE_KINDS:
         if members := {path: rest.pop(path) for path in files if files[path].type.kind == kind}:
-            sheets = [path for path in _small_tables(rest) if describes(reader.table(path), path.parent, members)]
+            sheets = [
+                path for path in _small_tables(rest) if describes(reader.table(path), path.parent, members)
+            ]
             if len(sheets) > 1:
-                raise Refused(f"{some(path.name for path in sheets)} all describe the samples. Name only one sheet.")
+                raise Refused(
+                    f"{some(path.name for path in sheets)} all describe the samples. Name only one sheet."
+                )
             sheet = os.path.relpath(sheets[0], reader.base) if sheets else None
             specs[kind] = SampleFiles(files=_shortest_listing(members, reader), sheet=sheet)
             rest = {path: facts for path, facts in rest.items() if path not in sheets}

@@ -20,7 +20,10 @@ def read_facts(path: Path, lines: list[str]) -> FileFacts:
     records = [lines[start : start + 4] for start in range(0, len(lines) - 4, 4)] or [lines[:4]]
     longest = max(len(record[1]) if record[1:] else 0 for record in records)
     if longest <= LONG_READ and not all(
-        len(record) == 4 and record[0][:1] == "@" and record[2][:1] == "+" and len(record[1]) == len(record[3])
+        len(record) == 4
+        and record[0][:1] == "@"
+        and record[2][:1] == "+"
+        and len(record[1]) == len(record[3])
         for record in records
     ):
         raise DataError(f"{path} starts like FASTQ, but its first records are malformed.")
@@ -34,7 +37,9 @@ def sequence_facts(lines: list[str]) -> FileFacts:
     nucleotides = sum(map(letters.count, "ACGTUN-"))
     molecule = "nucleotide" if nucleotides >= 0.9 * len(letters) else "protein"
     # An index beside the user's file may be stale, and none may be written there: the project makes its own.
-    return FileFacts(DataType(kind="sequences", format="fasta", facts={"molecule": molecule, "indexed": False}))
+    return FileFacts(
+        DataType(kind="sequences", format="fasta", facts={"molecule": molecule, "indexed": False})
+    )
 
 
 def annotation_facts(lines: list[str], declared_gff3: bool) -> FileFacts:
@@ -64,7 +69,9 @@ def alignment_facts(path: Path) -> FileFacts:
     if len(samples) > 1:
         raise DataError(f"{path} holds several samples ({some(samples)}). Split it into one file for each.")
     facts: Facts = {"sort_order": order, "indexed": False}
-    if any(re.search("mark_?dup|samblaster", str(program), re.IGNORECASE) for program in header.get("PG", [])):
+    if any(
+        re.search("mark_?dup|samblaster", str(program), re.IGNORECASE) for program in header.get("PG", [])
+    ):
         facts["duplicates_marked"] = True
     details: dict[str, str | int | bool] = {"contigs": len(header.get("SQ", [])), "_sample": "".join(samples)}
     return FileFacts(DataType(kind="alignments", format=file_format, facts=facts), details)
@@ -84,4 +91,6 @@ def variant_facts(path: Path) -> FileFacts:
         with gzip.open(path, "rt", encoding="latin-1") as text:
             names = next(line for line in itertools.islice(text, 1_000_000) if not line.startswith("##"))
         file_format, samples = "vcf", max(0, names.count("\t") - 8)
-    return FileFacts(DataType(kind="variants", format=file_format, facts={"indexed": False}), {"samples": samples})
+    return FileFacts(
+        DataType(kind="variants", format=file_format, facts={"indexed": False}), {"samples": samples}
+    )

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -41,7 +42,9 @@ def walk(folder: Path, depth: int = MAX_DEPTH) -> list[Path]:
         elif depth and not os.path.exists(f"{entry.path}/workflow/Snakefile"):
             found += walk(folder / entry.name, depth - 1)
         if len(found) > MAX_FILES:
-            raise DataError(f"{folder} holds more than the limit of {MAX_FILES:,} files. Name a smaller folder.")
+            raise DataError(
+                f"{folder} holds more than the limit of {MAX_FILES:,} files. Name a smaller folder."
+            )
     return found
 
 
@@ -67,7 +70,9 @@ class Reader:
                     # Passing over a broken sequence file would silently lose a sample.
                     if SEQUENCE_NAME.fullmatch(member.name):
                         raise
-        if odd := [path for path, facts in files.items() if facts.table and SEQUENCE_NAME.fullmatch(path.name)]:
+        if odd := [
+            path for path, facts in files.items() if facts.table and SEQUENCE_NAME.fullmatch(path.name)
+        ]:
             raise DataError(f"{odd[0]} is damaged: its content is not what its name says.")
         return files
 
@@ -75,7 +80,8 @@ class Reader:
         inputs, faults = {}, []
         for name, spec in specs.items():
             try:
-                inputs[name] = self._load(spec)
+                loaded = self._load(spec)
+                inputs[name] = replace(loaded, bytes=sum(path.stat().st_size for path in loaded.paths))
             except (DataError, OSError) as error:
                 faults.append(Diagnostic("bad-input", f"inputs.{name}", str(error)))
         if faults:
@@ -108,13 +114,22 @@ class Reader:
             sheet, folder = self.table(sheet_path), sheet_path.parent
             listed = file_columns(sheet, folder, list(self.gather(paths)))
             paths += [path for column in listed.values() for path in column if path]
-        files = {path: facts for path, facts in self.gather(paths).items() if facts.type.kind in PER_SAMPLE_KINDS}
+        files = {
+            path: facts for path, facts in self.gather(paths).items() if facts.type.kind in PER_SAMPLE_KINDS
+        }
         kinds = {facts.type.kind for facts in files.values()}
         if len(kinds) != 1:
             raise DataError(f"{some(spec.files)} must hold either reads or alignments.")
         samples, notes = build_sheet(files, self.base, sheet, folder)
         scope = Scope("unit" if kinds == {"reads"} else "sample")
-        return Input(_shared_facts(list(files.values())), tuple(files), "", scope, samples, (*notes, *(sheet.notes if sheet else ())))
+        return Input(
+            _shared_facts(list(files.values())),
+            tuple(files),
+            "",
+            scope,
+            samples,
+            (*notes, *(sheet.notes if sheet else ())),
+        )
 
 
 def _shared_facts(files: list[FileFacts]) -> FileFacts:
@@ -122,5 +137,9 @@ def _shared_facts(files: list[FileFacts]) -> FileFacts:
     types = list({str(file.type): file.type for file in files}.values())
     if len({(item.format, item.facts.get("read_length")) for item in types}) > 1:
         raise DataError(f"The files are of different types: {some(map(str, types))}.")
-    facts = {name: value for name, value in first.type.facts.items() if all(t.facts.get(name) == value for t in types)}
+    facts = {
+        name: value
+        for name, value in first.type.facts.items()
+        if all(t.facts.get(name) == value for t in types)
+    }
     return FileFacts(DataType(kind=first.type.kind, format=first.type.format, facts=facts), first.details)

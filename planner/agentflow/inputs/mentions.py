@@ -10,11 +10,15 @@ from agentflow.model.errors import Refused, suggest
 
 _ENDINGS = "csv|tsv|txt|tab|xlsx?|ods|f(ast)?q|f(ast|n)?a|[bs]am|cram|[vb]cf|gtf|gff3?|bed|h5(ad)?|maf|gmt|gct|rds|gz"
 _LOOKS_LIKE_FILE = re.compile(rf".*[^.]\.({_ENDINGS})|[^/]+/", re.IGNORECASE)
-_ENCLOSED = re.compile(r"\"([^\"\n]+)\"|(?<!\w)'([^'\n]+)'(?!\w)|`([^`\n]+)`|\{([^{}\n]+)\}|“([^”\n]+)”|‘([^’\n]+)’")
+_ENCLOSED = re.compile(
+    r"\"([^\"\n]+)\"|(?<!\w)'([^'\n]+)'(?!\w)|`([^`\n]+)`|\{([^{}\n]+)\}|“([^”\n]+)”|‘([^’\n]+)’"
+)
 _TOKEN = re.compile(r"[^\s,;:()\"“”‘’`{}、，。；：（）]+")
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9_./*~-]+")
 _MORE = re.compile(r"[\s,;)]*(and so (on|forth)|etc\b|and the (rest|others|like)|\.\.\.|…)", re.IGNORECASE)
-_WANTED_OUTPUT = re.compile(r"\b(sav|writ|export|output|stor|nam|call it)\w*\b[^.;]{0,50}\b(as|to|in|into|it) $", re.I)
+_WANTED_OUTPUT = re.compile(
+    r"\b(sav|writ|export|output|stor|nam|call it)\w*\b[^.;]{0,50}\b(as|to|in|into|it) $", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,10 @@ def _candidates(question: str, folder: Path) -> list[tuple[int, int, bool]]:
     spans = [(*match.span(match.lastindex or 0), True) for match in _ENCLOSED.finditer(question)]
     odd_names = (name for name in os.listdir(folder) if not _ASCII_TOKEN.fullmatch(name) and name in question)
     for name in sorted(odd_names, key=len, reverse=True):
-        spans += [(*match.span(), True) for match in re.finditer(re.escape(name) + r"(/[^\s,;)]*[^\s,;).])?", question)]
+        spans += [
+            (*match.span(), True)
+            for match in re.finditer(re.escape(name) + r"(/[^\s,;)]*[^\s,;).])?", question)
+        ]
     for pattern in (_TOKEN, _ASCII_TOKEN):
         for match in pattern.finditer(question):
             text = match[0].rstrip(".?!'")

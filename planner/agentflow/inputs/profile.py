@@ -14,7 +14,9 @@ from agentflow.runtime.tables import Table, read_table
 SAMPLED_BYTES = 1_000_000
 MAX_LEVELS = 20
 MAX_LEVEL_LENGTH = 60
-_PERSONAL = re.compile(r"(?i:(^|[ _.])(id|name|surname|initials|e-?mail|phone|address|dob|birth|date)($|[ _.]))|[a-z]I[Dd]$")
+_PERSONAL = re.compile(
+    r"(?i:(^|[ _.])(id|name|surname|initials|e-?mail|phone|address|dob|birth|date)($|[ _.]))|[a-z]I[Dd]$"
+)
 
 
 def table_facts(path: Path, file_format: str) -> FileFacts:
@@ -24,7 +26,9 @@ def table_facts(path: Path, file_format: str) -> FileFacts:
     matrix = as_matrix(table)
     values = "none" if matrix is None else "normalised" if (reason := why_not_counts(matrix)) else "counts"
     details: dict[str, str | int | bool] = {"not_counts": reason} if values == "normalised" else {}
-    return FileFacts(DataType(kind="table", format=file_format, facts={"matrix": values}), details, profile(table))
+    return FileFacts(
+        DataType(kind="table", format=file_format, facts={"matrix": values}), details, profile(table)
+    )
 
 
 def profile(table: Table) -> TableFacts:
@@ -54,7 +58,9 @@ def _column(table: Table, name: str) -> Column:
         return Column(name, column_type, len(levels), missing, tuple(cells.sort_levels(levels)))
     if column_type == "text" or personal:
         identifiers = tuple(dict.fromkeys(text))
-        return Column(name, column_type, len(levels), missing, shape=mask(text[0]), identifiers=identifiers, fault=fault)
+        return Column(
+            name, column_type, len(levels), missing, shape=mask(text[0]), identifiers=identifiers, fault=fault
+        )
     return Column(name, column_type, len(levels), missing, fault=fault)
 
 

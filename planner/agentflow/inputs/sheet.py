@@ -10,18 +10,22 @@ from agentflow.inputs.profile import profile
 from agentflow.model.facts import FileFacts, Sheet
 from agentflow.runtime.errors import DataError, some
 from agentflow.runtime.names import groups_from_names, is_subject_column, match_names, require_match
-from agentflow.runtime.samples import Samples
+from agentflow.runtime.samples import FILE_COLUMNS, Samples
 from agentflow.runtime.tables import Table
 
 _ENDING = re.compile(r"(\.(sorted|markdup|dedup))*(\.(f(ast)?q|txt|[bs]am|cram))?(\.gz)?$", re.IGNORECASE)
 _MATE_MARKS = [
-    re.compile(r"(?P<before>.*?)[._-]?(?<![A-Za-z])(?:R|read)(?P<mate>[12])(?P<after>([._-].*)?)", re.IGNORECASE),
+    re.compile(
+        r"(?P<before>.*?)[._-]?(?<![A-Za-z])(?:R|read)(?P<mate>[12])(?P<after>([._-].*)?)", re.IGNORECASE
+    ),
     re.compile(r"(?P<before>.+)[._-](?P<mate>left|right|fwd|rev|forward|reverse)(?P<after>)", re.IGNORECASE),
     re.compile(r"(?P<before>.+)[._-](?P<mate>[12])(?P<after>([._][A-Za-z].*)?)"),
     re.compile(r"(?P<before>.*[^A-Z._-])[._-]?(?P<mate>[FR])(?P<after>)"),
 ]
 _FIRST_MATE = {"1", "left", "fwd", "forward", "f"}
-_LANE = re.compile(r"(?P<sample>.+?)(_S\d+)?[._-](?P<lane>L0\d\d|[Ll]ane[._-]?\d+)(?P<chunk>_\d{3})?(?P<rest>.*)")
+_LANE = re.compile(
+    r"(?P<sample>.+?)(_S\d+)?[._-](?P<lane>L0\d\d|[Ll]ane[._-]?\d+)(?P<chunk>_\d{3})?(?P<rest>.*)"
+)
 _UNIT_COLUMN = re.compile(r"unit([ _]?name)?|lane|run", re.IGNORECASE)
 _NOT_A_SAMPLE = re.compile(r"^Undetermined_|_I[12](_\d{3})?\.f", re.IGNORECASE)
 
@@ -53,8 +57,12 @@ def file_columns(sheet: Table, folder: Path, files: list[Path]) -> dict[str, lis
     columns: dict[str, list[Path | None]] = {}
     for column in sheet.header:
         listed = [cell if cell != "NA" else "" for cell in sheet.text(column)]
-        if any(listed) and all(re.search(r"\.(f(ast)?q|[bs]am|cram)(\.gz)?$", cell, re.I) for cell in listed if cell):
-            columns[column] = [_listed_file(cell, folder, by_name, sheet.name) if cell else None for cell in listed]
+        if any(listed) and all(
+            re.search(r"\.(f(ast)?q|[bs]am|cram)(\.gz)?$", cell, re.I) for cell in listed if cell
+        ):
+            columns[column] = [
+                _listed_file(cell, folder, by_name, sheet.name) if cell else None for cell in listed
+            ]
     return columns
 
 
@@ -72,7 +80,9 @@ def describes(sheet: Table, folder: Path, files: Files) -> bool:
     if file_columns(sheet, folder, list(files)):
         return True
     names = list(dict.fromkeys(unit.sample for unit in _units_from_names(files, [])))
-    return bool(match_names(names, sheet)) or any(set(sheet.text(column)) & set(names) for column in sheet.header)
+    return bool(match_names(names, sheet)) or any(
+        set(sheet.text(column)) & set(names) for column in sheet.header
+    )
 
 
 def build_sheet(files: Files, base: Path, sheet: Table | None, folder: Path) -> tuple[Sheet, list[str]]:
@@ -88,7 +98,13 @@ def build_sheet(files: Files, base: Path, sheet: Table | None, folder: Path) -> 
     for unit, extra in zip(units, extras, strict=True):
         paths = [os.path.relpath(path, base) for path in unit.files]
         own = {"sample": unit.sample, "unit": unit.unit} | dict(zip(columns, [*paths, ""], strict=False))
-        rows.append(own | {f"sheet_{key}" if key in own or key == "file" else key: cell for key, cell in extra.items()})
+        rows.append(
+            own
+            | {
+                f"sheet_{key}" if key in own or key in FILE_COLUMNS else key: cell
+                for key, cell in extra.items()
+            }
+        )
     header, cells = Samples(rows, None, None).per_sample()
     facts = profile(Table("the sample sheet", header, cells, list(range(2, len(cells) + 2))))
     return Sheet(rows, columns, facts), notes
@@ -97,7 +113,9 @@ def build_sheet(files: Files, base: Path, sheet: Table | None, folder: Path) -> 
 def _units_from_names(files: Files, notes: list[str]) -> list[_Unit]:
     paths = sorted(path for path in files if not _NOT_A_SAMPLE.search(path.name))
     if skipped := sorted(path.name for path in files.keys() - set(paths)):
-        notes.append(f"Index reads and undetermined reads are not samples and were left out: {some(skipped)}.")
+        notes.append(
+            f"Index reads and undetermined reads are not samples and were left out: {some(skipped)}."
+        )
     if not paths:
         raise DataError("There are only index reads and undetermined reads.")
     if files[paths[0]].type.kind != "reads":
@@ -108,7 +126,10 @@ def _units_from_names(files: Files, notes: list[str]) -> list[_Unit]:
     libraries = _pair_mates(paths, files, notes)
     same_name = Counter(name for name, _ in libraries)
     # With a folder for each sample, the files in all of them may be called the same.
-    named = [(name if same_name[name] == 1 else f"{mates[0].parent.name}_{name}", mates) for name, mates in libraries]
+    named = [
+        (name if same_name[name] == 1 else f"{mates[0].parent.name}_{name}", mates)
+        for name, mates in libraries
+    ]
     units = []
     for name, mates in named:
         if lane := _LANE.fullmatch(name):
@@ -131,7 +152,9 @@ def _pair_mates(paths: list[Path], files: Files, notes: list[str]) -> list[tuple
     says_mate = any(mark.fullmatch(_ENDING.sub("", path.name)) for path in paths for mark in _MATE_MARKS[:2])
     if not agreeing and not says_mate:
         if pairs:
-            notes.append("Files ending in 1 and 2 hold different reads, so they are single-end samples, not mates.")
+            notes.append(
+                "Files ending in 1 and 2 hold different reads, so they are single-end samples, not mates."
+            )
         return [(_ENDING.sub("", path.name), (path,)) for path in paths]
     libraries = []
     for (_, name), members in groups.items():
@@ -150,12 +173,16 @@ def _describe(units: list[_Unit], sheet: Table | None, notes: list[str]) -> list
     if sheet is None:
         if not (groups := groups_from_names(names)):
             return [{} for _ in units]
-        notes.append(f"With no sample sheet, the column group comes from the file names: {some(dict.fromkeys(groups))}.")
+        notes.append(
+            f"With no sample sheet, the column group comes from the file names: {some(dict.fromkeys(groups))}."
+        )
         group_of = dict(zip(names, groups, strict=True))
         return [{"group": group_of[unit.sample]} for unit in units]
     match = require_match(names, "the file names", sheet)
     if len(names) < len(sheet.rows):
-        raise DataError(f"{sheet.name} lists a sample twice. List each once, or add columns that name the files.")
+        raise DataError(
+            f"{sheet.name} lists a sample twice. List each once, or add columns that name the files."
+        )
     notes += filter(None, [match.note])
     rows = (dict(zip(sheet.header, sheet.rows[match.row_of[unit.sample]], strict=True)) for unit in units)
     return [{key: cell for key, cell in row.items() if key != match.column} for row in rows]
@@ -180,7 +207,9 @@ def _units_from_sheet(
         name = row[unit] if unit else f"run{seen[row[sample]]}" if rows_of[row[sample]] > 1 else ""
         units.append(_Unit(row[sample], name, paths))
         extras.append({column: row[column] for column in others if column not in (sample, unit)})
-    if unlisted := sorted(path.name for path in files.keys() - {path for unit in units for path in unit.files}):
+    if unlisted := sorted(
+        path.name for path in files.keys() - {path for unit in units for path in unit.files}
+    ):
         notes.append(f"Not listed in {sheet.name}, and so not used: {some(unlisted)}.")
     if len(rows_of) < len(units):
         notes.append(f"Rows of {sheet.name} with the same {sample} are runs of one sample, and are merged.")

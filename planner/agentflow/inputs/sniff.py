@@ -41,7 +41,8 @@ def _facts(path: Path, head: bytes) -> FileFacts:
         return genomics.variant_facts(path)
     if head.startswith(WORKBOOK_MAGIC):
         return table_facts(path, "excel")
-    if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")) and head[1:6:2] != b"\0\0\0":
+    is_wide_text = head.startswith((b"\xff\xfe", b"\xfe\xff")) or re.match(rb"([^\0]\0){4}", head)
+    if b"\0" in head and not is_wide_text:
         raise DataError(f"{path} is in no format that agentflow knows.")
     # These formats are ASCII, and only their shape matters here.
     text = head.removeprefix(b"\xef\xbb\xbf").decode("latin-1").lstrip()

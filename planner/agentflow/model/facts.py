@@ -71,3 +71,4 @@ class Input:
     scope: Scope = field(default_factory=Scope)
     sheet: Sheet | None = None
     notes: tuple[str, ...] = ()
+    bytes: int = 0

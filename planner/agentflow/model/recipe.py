@@ -52,6 +52,8 @@ class Reading(Model):
     # Tried when no recipe's cues match. Of several recipes, that with the highest priority is taken.
     weak_cues: list[str] = []
     priority: int = 0
+    # Recipes whose cues mean something else beside this one.
+    excludes: list[str] = []
     slots: dict[str, Slot] = {}
     main: list[str] = []
     requests: list[Request] = []

@@ -45,6 +45,8 @@ class Output(DataType):
     # The input port whose facts carry over.
     keeps: str | None = None
     columns: dict[str, ColumnType] = {}
+    # Its size as a share of the inputs', from which the run time of later steps is estimated.
+    size: float = 1
     directory: bool = False
     temporary: bool = False
 
@@ -66,15 +68,21 @@ class Param(Model):
 
 
 class Formula(Model):
-    """(base + per_gb * size of the inputs) * attempt; `of` narrows the size to one port."""
+    """(base + per_gb * size of the inputs + per_thread * threads) * attempt; `of` narrows the size to one port."""
 
     base: int
     per_gb: float = 0
+    per_thread: int = 0
     of: str | None = None
 
 
 class Resources(Model):
+    # One thread for each `mb_per_thread` of input, up to `threads`.
     threads: int = 1
+    mb_per_thread: float = 20
+    gpus: int = 0
+    # Too little work to be worth a place in a cluster's queue.
+    local: bool = False
     mem_mb: Formula = Formula(base=1000)
     runtime: Formula = Formula(base=15)
 
@@ -84,11 +92,13 @@ class Tool(Model):
     folder: Path
     summary: str
     aliases: list[str] = []
-    citation: str
+    citations: list[str] = []
     env: str
     # For --software host: programs with their Debian packages, and Python modules.
     programs: dict[str, str] = {}
     modules: list[str] = []
+    # A published image, used in place of one built from `env`.
+    image: str | None = None
     glue: bool = False
     per: Literal["sample", "group"] | None = None
     inputs: dict[str, Port] = {}

@@ -68,6 +68,10 @@ class Workflow:
     control_by: str | None = None
     # Outputs that may be deleted once their consumers are done.
     temporary: frozenset[str] = frozenset()
+    # For steps that share a cluster job, the name of their group.
+    groups: dict[str, str] = field(default_factory=dict)
+    # Whether the inputs are small enough to be checksummed on the submit host.
+    has_small_inputs: bool = True
 
     @property
     def sheet(self) -> Sheet | None:

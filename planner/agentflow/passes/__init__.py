@@ -13,6 +13,7 @@ from agentflow.passes.expand import expand_recipes
 from agentflow.passes.order import check_names, order_steps
 from agentflow.passes.overrides import apply_overrides, check_overrides_used
 from agentflow.passes.resolve import resolve_steps
+from agentflow.passes.size import group_short_steps, has_small_inputs
 
 PASSES = [
     apply_overrides,  # on recipes' parameters
@@ -37,5 +38,12 @@ def compile_plan(
     if draft.faults:
         raise InvalidPlan(draft.faults)
     return Workflow(
-        draft.plan, draft.inputs, draft.rules, draft.by.get("group"), draft.by.get("pair"), temporary_outputs(draft)
+        draft.plan,
+        draft.inputs,
+        draft.rules,
+        group_by=draft.by.get("group"),
+        control_by=draft.by.get("pair"),
+        temporary=temporary_outputs(draft),
+        groups=group_short_steps(draft),
+        has_small_inputs=has_small_inputs(draft),
     )

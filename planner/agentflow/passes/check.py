@@ -20,7 +20,11 @@ def keep_used_inputs(draft: Draft) -> None:
     if SAMPLES in used and not used & set(per_sample):
         used.update(per_sample[-1:])
     if len(used & set(per_sample)) > 1:
-        draft.fault("axis-mismatch", "inputs", f"A plan has one sample sheet, so it can use only one of {', '.join(per_sample)}.")
+        draft.fault(
+            "axis-mismatch",
+            "inputs",
+            f"A plan has one sample sheet, so it can use only one of {', '.join(per_sample)}.",
+        )
     unused = [name for name in draft.inputs if name not in used]
     notes = [f"No step reads {_label(draft, name)}." for name in unused]
     draft.inputs = {name: item for name, item in draft.inputs.items() if name in used}
@@ -48,6 +52,9 @@ def temporary_outputs(draft: Draft) -> frozenset[str]:
     read = {value.ref for rule in draft.rules for value in rule.inputs.values()}
     asked = {ref for answer in draft.plan.answers for ref in answer.by}
     marked = {
-        value.ref for rule in draft.rules for name, value in rule.outputs.items() if rule.tool.outputs[name].temporary
+        value.ref
+        for rule in draft.rules
+        for name, value in rule.outputs.items()
+        if rule.tool.outputs[name].temporary
     }
     return frozenset((marked & read) - asked)

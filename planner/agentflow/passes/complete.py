@@ -11,7 +11,9 @@ def fits(given: DataType, port: Port, strict: bool = False) -> bool:
     """An unknown fact passes, for a job to check, unless `strict`."""
     if given.kind != port.kind or (port.format and given.format not in port.format.split("|")):
         return False
-    return all(given.facts.get(name, None if strict else value) == value for name, value in port.facts.items())
+    return all(
+        given.facts.get(name, None if strict else value) == value for name, value in port.facts.items()
+    )
 
 
 def output_type(output: Output, kept: DataType | None) -> DataType:
@@ -23,7 +25,9 @@ def find_glue(given: DataType, port: Port, catalog: Catalog) -> list[Tool] | Non
     glue = [tool for tool in catalog.tools.values() if tool.glue]
     frontier: list[tuple[DataType, list[Tool]]] = [(given, [])]
     for _ in range(MAX_GLUE + 1):
-        if (chain := next((chain for value, chain in frontier if fits(value, port, strict=True)), None)) is not None:
+        if (
+            chain := next((chain for value, chain in frontier if fits(value, port, strict=True)), None)
+        ) is not None:
             return chain
         frontier = [
             (output_type(output, value if output.keeps else None), [*chain, tool])

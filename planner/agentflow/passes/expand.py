@@ -28,7 +28,8 @@ def expand_recipes(draft: Draft) -> None:
         use = use.model_copy(update={"inputs": wiring})
         steps += _filled(draft, use, expansions[position]) if position in expansions else [use]
     answers = [
-        answer.model_copy(update={"by": [renamed.get(ref, ref) for ref in answer.by]}) for answer in draft.plan.answers
+        answer.model_copy(update={"by": [renamed.get(ref, ref) for ref in answer.by]})
+        for answer in draft.plan.answers
     ]
     draft.update(steps=steps, answers=answers, assumptions=list(dict.fromkeys(assumptions)))
 
@@ -37,16 +38,33 @@ def _check_use(draft: Draft, use: Step, recipe: Recipe) -> None:
     place = f"steps.{use.id}"
     for port in use.inputs:
         if port not in recipe.inputs:
-            draft.fault("unknown-port", f"{place}.inputs.{port}", f"{recipe.name} has no such input.", suggest(port, recipe.inputs))
+            draft.fault(
+                "unknown-port",
+                f"{place}.inputs.{port}",
+                f"{recipe.name} has no such input.",
+                suggest(port, recipe.inputs),
+            )
     known = draft.catalog.params(recipe)
     for name in [*use.params, *(name for item in use.each.values() for name in item)]:
         if name not in known:
-            draft.fault("unknown-param", f"{place}.params.{name}", f"{recipe.name} has no such parameter.", suggest(name, known))
+            draft.fault(
+                "unknown-param",
+                f"{place}.params.{name}",
+                f"{recipe.name} has no such parameter.",
+                suggest(name, known),
+            )
     for name in recipe.swaps.keys() & use.params.keys():
         if use.params[name] not in known[name].choices:
-            draft.fault("bad-value", f"{place}.params.{name}", "That tool cannot be swapped in.", suggest("", known[name].choices))
+            draft.fault(
+                "bad-value",
+                f"{place}.params.{name}",
+                "That tool cannot be swapped in.",
+                suggest("", known[name].choices),
+            )
     if use.per or use.by:
-        draft.fault("axis-mismatch", place, "A recipe takes no `per` or `by`.", "Use its tools as steps of their own.")
+        draft.fault(
+            "axis-mismatch", place, "A recipe takes no `per` or `by`.", "Use its tools as steps of their own."
+        )
 
 
 def _chosen_steps(use: Step, recipe: Recipe, taken: set[str]) -> dict[str, Step]:
@@ -84,7 +102,11 @@ def _filled(draft: Draft, use: Step, chosen: dict[str, Step]) -> list[Step]:
                 inputs[port] = f"{chosen[source].id}.{output}"
             elif ref not in recipe.inputs or ref in use.inputs:
                 inputs[port] = use.inputs[ref] if ref in recipe.inputs else ref
-        is_open = set() if needed_params(step.params) else draft.catalog.tools[step.tool].params.keys() - step.params.keys()
+        is_open = (
+            set()
+            if needed_params(step.params)
+            else draft.catalog.tools[step.tool].params.keys() - step.params.keys()
+        )
         params = _substituted(step.params, use.params) | _only(use.params, is_open)
         each = {item: _only(changes, is_open) for item, changes in use.each.items()}
         update = {"inputs": inputs, "params": params, "each": each if any(each.values()) else step.each}

@@ -10,7 +10,7 @@ from agentflow.model.plan import Step
 from agentflow.passes.draft import Draft
 
 NAME_HINT = "Use up to 32 lower-case letters, digits and single underscores, starting with a letter."
-RESERVED_STEPS = ("all", "summary")
+RESERVED_STEPS = ("all", "checksums", "summary")
 
 
 def check_names(draft: Draft) -> None:
@@ -19,7 +19,12 @@ def check_names(draft: Draft) -> None:
             draft.fault("bad-name", f"inputs.{name}", "This is not a valid name.", NAME_HINT)
     per_sample = [name for name, item in draft.inputs.items() if item.sheet]
     if per_sample and SAMPLES in draft.plan.inputs:
-        draft.fault("bad-name", f"inputs.{SAMPLES}", "This name is taken by the sample sheet.", f"Give the table as `sheet` of {per_sample[0]}.")
+        draft.fault(
+            "bad-name",
+            f"inputs.{SAMPLES}",
+            "This name is taken by the sample sheet.",
+            f"Give the table as `sheet` of {per_sample[0]}.",
+        )
     for step_id, count in Counter(step.id for step in draft.plan.steps).items():
         if count > 1:
             draft.fault("duplicate-step", f"steps.{step_id}", f"{count} steps have this id.")
@@ -30,7 +35,9 @@ def check_names(draft: Draft) -> None:
     for step in draft.plan.steps:
         if step.tool not in draft.catalog.tools:
             hint = suggest(step.tool, [*draft.catalog.recipes, *draft.catalog.tools])
-            draft.fault("unknown-tool", f"steps.{step.id}.tool", f"There is no tool or recipe {step.tool!r}.", hint)
+            draft.fault(
+                "unknown-tool", f"steps.{step.id}.tool", f"There is no tool or recipe {step.tool!r}.", hint
+            )
 
 
 def order_steps(draft: Draft) -> None:
@@ -63,7 +70,9 @@ def _sources(step: Step) -> list[str]:
 def _report_cycles(draft: Draft, needs: dict[str, list[str]]) -> None:
     import networkx
 
-    graph = networkx.DiGraph(needs)
+    graph: networkx.DiGraph[str] = networkx.DiGraph(
+        (step, source) for step in needs for source in needs[step]
+    )
     for members in sorted(map(sorted, networkx.strongly_connected_components(graph))):
         if len(members) > 1 or members[0] in needs[members[0]]:
             message = f"These steps need their own output: {', '.join(members)}."

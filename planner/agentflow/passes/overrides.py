@@ -31,10 +31,14 @@ def _overridden(draft: Draft, step: Step) -> Step:
         if target := target_of(name, step.id, known):
             param, column = target
             before = params.get(param)
-            params[param] = (before if isinstance(before, dict) else {}) | {column: value} if column else value
+            params[param] = (
+                (before if isinstance(before, dict) else {}) | {column: value} if column else value
+            )
             draft.used_overrides.add(name)
             if any(param in item for item in step.each.values()):
-                draft.fault("set-conflict", f"steps.{step.id}.each", f"The user set {param}, so it cannot vary.")
+                draft.fault(
+                    "set-conflict", f"steps.{step.id}.each", f"The user set {param}, so it cannot vary."
+                )
     return step.model_copy(update={"params": params})
 
 

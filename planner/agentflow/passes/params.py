@@ -19,15 +19,20 @@ Tables = dict[str, TableFacts | None]
 def resolve_params(draft: Draft, place: str, tool: Tool, given: Params, tables: Tables) -> Params:
     for name in given:
         if name not in tool.params:
-            draft.fault("unknown-param", f"{place}.{name}", f"{tool.name} has no such parameter.", suggest(name, tool.params))
+            draft.fault(
+                "unknown-param",
+                f"{place}.{name}",
+                f"{tool.name} has no such parameter.",
+                suggest(name, tool.params),
+            )
     values: Params = {}
     for name, param in tool.params.items():
         try:
             values[name] = convert(_whole_name(given.get(name), param, tables), param)
             if param.required and values[name] in (None, []):
                 raise BadValue("A value is required.", param.doc, "missing-param")
-        except BadValue as fault:
-            draft.fault(fault.code, f"{place}.{name}", str(fault), fault.hint)
+        except BadValue as error:
+            draft.fault(error.code, f"{place}.{name}", str(error), error.hint)
     for name in values:
         for fault in _faults(tool, name, values, tables):
             draft.fault(fault.code, f"{place}.{name}", str(fault), fault.hint)

@@ -56,7 +56,12 @@ def _add_rule(draft: Draft, step: Step, tool: Tool, values: dict[str, Value]) ->
     wired: dict[str, tuple[Port, Value]] = {}
     for name, ref in step.inputs.items():
         if (port := tool.port(name)) is None:
-            draft.fault("unknown-port", f"{place}.inputs.{name}", f"{tool.name} has no such input.", suggest(name, tool.inputs))
+            draft.fault(
+                "unknown-port",
+                f"{place}.inputs.{name}",
+                f"{tool.name} has no such input.",
+                suggest(name, tool.inputs),
+            )
         elif not is_name(name):
             draft.fault("bad-name", f"{place}.inputs.{name}", "This is not a valid name.", NAME_HINT)
         elif ref in values:
@@ -65,7 +70,9 @@ def _add_rule(draft: Draft, step: Step, tool: Tool, values: dict[str, Value]) ->
             draft.fault("unknown-output", f"{place}.inputs.{name}", *explained)
     for name, port in tool.inputs.items():
         if name not in step.inputs and not port.optional:
-            draft.fault("missing-input", f"{place}.inputs.{name}", f"{tool.name} needs {port} here.", port.doc)
+            draft.fault(
+                "missing-input", f"{place}.inputs.{name}", f"{tool.name} needs {port} here.", port.doc
+            )
     if tool.any_inputs and not step.inputs:
         draft.fault("missing-input", f"{place}.inputs", f"{tool.name} needs at least one {tool.any_inputs}.")
     scope = infer_scope(draft, step, tool, wired)
@@ -77,12 +84,20 @@ def _add_rule(draft: Draft, step: Step, tool: Tool, values: dict[str, Value]) ->
     queried = [_queried_table(draft, place, tool, params, tables) for params in variants.values()]
     varied = {name for changes in step.each.values() for name in changes}
     shared = {name: value for name, value in next(iter(variants.values())).items() if name not in varied}
-    each = {item: {name: value for name, value in variants[item].items() if name in varied} for item in step.each}
+    each = {
+        item: {name: value for name, value in variants[item].items() if name in varied} for item in step.each
+    }
     rule = Rule(step, tool, scope, {name: value for name, (_, value) in wired.items()}, {}, shared, each)
     for name, output in tool.outputs.items():
         kept = rule.inputs.get(output.keeps or "")
         columns = tuple(Column(column, kind) for column, kind in output.columns.items())
-        table = TableFacts(columns) if columns else queried[0] if queried.count(queried[0]) == len(queried) else None
+        table = (
+            TableFacts(columns)
+            if columns
+            else queried[0]
+            if queried.count(queried[0]) == len(queried)
+            else None
+        )
         files = {part: rule.path(file) for part, file in {"": output.file, **output.parts}.items()}
         value = Value(name, output_type(output, kept.type if kept else None), scope, step.id, table, files)
         rule.outputs[name] = values[value.ref] = value
@@ -103,7 +118,9 @@ def _fitted(draft: Draft, step: Step, name: str, port: Port, value: Value, value
         rule = next((rule for rule in draft.rules if rule.tool is tool and rule.step.inputs == wiring), None)
         if rule is None:
             taken = {step.id for step in draft.plan.steps} | {rule.id for rule in draft.rules}
-            glue = Step(id=unique(tool.name, taken), tool=tool.name, inputs=wiring, why=f"Needed by {step.id}.")
+            glue = Step(
+                id=unique(tool.name, taken), tool=tool.name, inputs=wiring, why=f"Needed by {step.id}."
+            )
             rule = _add_rule(draft, glue, tool, values)
         value = next(iter(rule.outputs.values()))
     return value
@@ -118,7 +135,9 @@ def _seen_table(port: Port, value: Value) -> TableFacts | None:
 def _queried_table(draft: Draft, place: str, tool: Tool, params: Params, tables: Tables) -> TableFacts | None:
     for name, param in tool.params.items():
         if param.type == "sql" and params.get(name):
-            bound = next((params.get(key) for key, other in tool.params.items() if other.type == "texts"), None)
+            bound = next(
+                (params.get(key) for key, other in tool.params.items() if other.type == "texts"), None
+            )
             try:
                 return try_query(params[name], bound or {}, tables)
             except DataError as error:

@@ -35,7 +35,9 @@ def convert(value: Any, param: Param) -> Any:
     if param.type in LISTS:
         items = [item.strip() for item in value.split(",")] if isinstance(value, str) else value
         items = items if isinstance(items, list) else [items]
-        return list(dict.fromkeys(_number(item, param) if param.type == "numbers" else _text(item) for item in items))
+        return list(
+            dict.fromkeys(_number(item, param) if param.type == "numbers" else _text(item) for item in items)
+        )
     if param.type == "labels":
         return {column: _mapping(words) for column, words in _pairs(value)}
     if param.type == "scales":

@@ -42,7 +42,9 @@ class Conversation:
                 self._endpoint = self._endpoint or Endpoint(self.model, self.timeout)
                 reply = self._endpoint.complete(messages, schema)
         except ChatError as error:
-            raise AgentflowError(f"{error}\nNo plan was made. To plan without a model, add --planner local.") from error
+            raise AgentflowError(
+                f"{error}\nNo plan was made. To plan without a model, add --planner local."
+            ) from error
         self.usage.calls += 1
         self.usage.prompt_tokens += reply.prompt_tokens
         self.usage.completion_tokens += reply.completion_tokens
@@ -54,7 +56,9 @@ class Conversation:
         if self._saved is None:
             paths = sorted(_numbered(folder, "reply.txt") or _numbered(folder / EXCHANGES, "reply.txt"))
             if not paths:
-                raise UsageError(f"--replay: {folder} holds no saved replies (1.reply.txt, 2.reply.txt and so on).")
+                raise UsageError(
+                    f"--replay: {folder} holds no saved replies (1.reply.txt, 2.reply.txt and so on)."
+                )
             self._saved = [path.read_text(encoding="utf-8") for _, path in paths]
         has_reranking = any(re.search(r'\{\s*"names"\s*:', reply) for reply in self._saved[:1])
         if has_reranking and not is_reranking:
@@ -84,4 +88,8 @@ class Conversation:
 
 
 def _numbered(folder: Path, kind: str) -> list[tuple[int, Path]]:
-    return [(int(match[1]), path) for path in folder.glob(f"*.{kind}") if (match := re.match(r"(\d+)\.", path.name))]
+    return [
+        (int(match[1]), path)
+        for path in folder.glob(f"*.{kind}")
+        if (match := re.match(r"(\d+)\.", path.name))
+    ]

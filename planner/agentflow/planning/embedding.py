@@ -34,7 +34,10 @@ def _fetch() -> bool:
 
     model_folder().mkdir(parents=True, exist_ok=True)
     try:
-        within(DOWNLOAD_SECONDS, lambda: [hf_hub_download(MODEL, name, local_dir=model_folder()) for name in FILES])
+        within(
+            DOWNLOAD_SECONDS,
+            lambda: [hf_hub_download(MODEL, name, local_dir=model_folder()) for name in FILES],
+        )
     except Exception:  # Whatever the hub's client raises, ranking goes on by words.
         failed.touch()
     return is_fetched()

@@ -76,13 +76,21 @@ def plan_with_model(
 def _gave_up(error: InvalidPlan, tries: int, model: str) -> AgentflowError:
     advice = "Try a more capable model, or --planner local."
     if error.diagnostics[0].code == "not-json":
-        return AgentflowError(f"{model} gave no usable reply in {tries} tries: {error.diagnostics[0].message} {advice}")
-    return InvalidPlan(error.diagnostics, f"{model} gave no valid plan in {tries} tries. {advice} The last one's faults")
+        return AgentflowError(
+            f"{model} gave no usable reply in {tries} tries: {error.diagnostics[0].message} {advice}"
+        )
+    return InvalidPlan(
+        error.diagnostics, f"{model} gave no valid plan in {tries} tries. {advice} The last one's faults"
+    )
 
 
-def _shortlist(question: Question, catalog: Catalog, conversation: Conversation) -> tuple[list[Entry], list[str]]:
+def _shortlist(
+    question: Question, catalog: Catalog, conversation: Conversation
+) -> tuple[list[Entry], list[str]]:
     # A recipe of one step says nothing that its tool does not.
-    entries = [e for e in usable(catalog, question.inputs.values()) if isinstance(e, Tool) or len(e.steps) > 1]
+    entries = [
+        e for e in usable(catalog, question.inputs.values()) if isinstance(e, Tool) or len(e.steps) > 1
+    ]
     if not entries:
         raise Refused("No tool takes these files. `agentflow tools` lists what there is.")
     general = [entry for entry in entries if isinstance(entry, Tool) and entry.any_inputs]
@@ -99,8 +107,12 @@ def _shortlist(question: Question, catalog: Catalog, conversation: Conversation)
 
 def _without_parts(ranked: list[Entry]) -> list[Entry]:
     """Leave out a tool that needs other tools before it, if a recipe in the running already chains them."""
-    chained = {step.tool for entry in ranked[:SHOWN_ENTRIES] if isinstance(entry, Recipe) for step in entry.steps}
-    return [e for e in ranked if e.name not in chained or all(port.kind == "table" for port in e.inputs.values())]
+    chained = {
+        step.tool for entry in ranked[:SHOWN_ENTRIES] if isinstance(entry, Recipe) for step in entry.steps
+    }
+    return [
+        e for e in ranked if e.name not in chained or all(port.kind == "table" for port in e.inputs.values())
+    ]
 
 
 def _reranked(question: Question, entries: list[Entry], conversation: Conversation) -> list[Entry]:
@@ -111,7 +123,9 @@ def _reranked(question: Question, entries: list[Entry], conversation: Conversati
         {"role": "user", "content": f"## Catalog\n\n{listing}\n\n## Question\n\n{question.text}"},
     ]
     try:
-        names = _parse(conversation.ask(messages, reply_schema(Shortlist), is_reranking=True), Shortlist).names
+        names = _parse(
+            conversation.ask(messages, reply_schema(Shortlist), is_reranking=True), Shortlist
+        ).names
     except InvalidPlan:
         return []  # The local ranking still stands.
     return [by_name[name] for name in dict.fromkeys(names) if name in by_name][:SHOWN_ENTRIES]
@@ -126,7 +140,11 @@ def reply_schema(model: type[Model]) -> dict[str, Any]:
         if not isinstance(node, dict):
             return node
         dropped = () if is_names else ("title", "description", "default")
-        return {key: trimmed(value, key in ("properties", "$defs")) for key, value in node.items() if key not in dropped}
+        return {
+            key: trimmed(value, key in ("properties", "$defs"))
+            for key, value in node.items()
+            if key not in dropped
+        }
 
     return dict(trimmed(model.model_json_schema()))
 
@@ -136,7 +154,9 @@ def _parse(reply: str, model: type[M]) -> M:
     text = re.sub(r"(?s)\A.*</think(ing)?>", "", reply)
     fenced = re.search(r"```(?:json)?\s*(?=\{)", text)
     try:
-        data, _ = json.JSONDecoder().raw_decode(text, fenced.end() if fenced and text.lstrip()[:1] != "{" else text.index("{"))
+        data, _ = json.JSONDecoder().raw_decode(
+            text, fenced.end() if fenced and text.lstrip()[:1] != "{" else text.index("{")
+        )
         json.dumps(data, ensure_ascii=False).encode()
         return model.model_validate(_without_nulls(data))
     except ValidationError as error:
@@ -152,7 +172,9 @@ def _without_nulls(node: Any) -> Any:
     return [_without_nulls(item) for item in node] if isinstance(node, list) else node
 
 
-def _compile(proposal: Proposal, question: Question, catalog: Catalog, overrides: Mapping[str, str], model: str) -> Workflow:
+def _compile(
+    proposal: Proposal, question: Question, catalog: Catalog, overrides: Mapping[str, str], model: str
+) -> Workflow:
     asks = [Ask(re.sub(r"[^\w.]", "_", doubt.name), doubt.question, doubt.choices) for doubt in proposal.ask]
     if open_asks := [ask for ask in asks if ask.name not in overrides]:
         raise DecisionNeeded(open_asks)
@@ -160,13 +182,22 @@ def _compile(proposal: Proposal, question: Question, catalog: Catalog, overrides
         reasons = "".join(f"\n  - “{answer.request}”: {answer.why_not}" for answer in proposal.answers)
         raise Refused(f"Not covered: the catalog can answer no part of this question.{reasons}")
     if not proposal.steps or not any(answer.by for answer in proposal.answers):
-        raise InvalidPlan([Diagnostic("malformed", "reply", "A plan needs steps, and answers that refer to them.")])
+        raise InvalidPlan(
+            [Diagnostic("malformed", "reply", "A plan needs steps, and answers that refer to them.")]
+        )
     try:
-        plan = Plan(question=question.text, planner=model, inputs=question.specs, **proposal.model_dump(exclude={"ask"}))
+        plan = Plan(
+            question=question.text,
+            planner=model,
+            inputs=question.specs,
+            **proposal.model_dump(exclude={"ask"}),
+        )
     except ValidationError as error:
         raise InvalidPlan(diagnostics_of(error)) from error
     enforced = {name: value for name, value in overrides.items() if _is_param(name, plan, catalog)}
-    decided = [f"The user decided: {name} = {value}." for name, value in overrides.items() if name not in enforced]
+    decided = [
+        f"The user decided: {name} = {value}." for name, value in overrides.items() if name not in enforced
+    ]
     plan = plan.model_copy(update={"assumptions": [*plan.assumptions, *decided]})
     return compile_plan(plan, question.inputs, catalog, enforced)
 

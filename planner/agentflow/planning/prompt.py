@@ -28,12 +28,20 @@ def instructions(name: str) -> str:
     return bundled("rule_templates", "prompts", f"{name}.md").read_text(encoding="utf-8")
 
 
-def planning_request(question: Question, entries: list[Entry], catalog: Catalog, overrides: Mapping[str, str]) -> str:
+def planning_request(
+    question: Question, entries: list[Entry], catalog: Catalog, overrides: Mapping[str, str]
+) -> str:
     described: dict[str, str] = {}
     parts = ["## Catalog", *(describe_entry(entry, catalog, described) for entry in entries)]
-    parts += ["## Inputs", "\n".join(line for name, item in question.inputs.items() for line in _input(name, item, question))]
+    parts += [
+        "## Inputs",
+        "\n".join(line for name, item in question.inputs.items() for line in _input(name, item, question)),
+    ]
     if overrides:
-        parts += ["## Decided by the user", "\n".join(f"{name} = {_quote(value)}" for name, value in overrides.items())]
+        parts += [
+            "## Decided by the user",
+            "\n".join(f"{name} = {_quote(value)}" for name, value in overrides.items()),
+        ]
     return "\n\n".join([*parts, "## Question", question.text])
 
 
@@ -47,7 +55,11 @@ def describe_entry(entry: Entry, catalog: Catalog, described: dict[str, str]) ->
     ports = [_port(name, port) for name, port in entry.inputs.items()]
     if isinstance(entry, Tool) and entry.any_inputs:
         ports.append(_port("<any names>", entry.any_inputs))
-    outputs = {name: output for name, output in catalog.outputs(entry).items() if kind == "tool" or _is_result(output)}
+    outputs = {
+        name: output
+        for name, output in catalog.outputs(entry).items()
+        if kind == "tool" or _is_result(output)
+    }
     sections = {
         "param": {name: _param(param) for name, param in catalog.params(entry).items()},
         "output": {name: _output(output) for name, output in outputs.items()},
@@ -77,24 +89,35 @@ def _port(name: str, port: Port) -> str:
 
 def _param(param: Param) -> str:
     kind = "|".join(param.choices) or _TYPE_WORDS.get(param.type, param.type)
-    default = ", required" if param.required else "" if param.default is None else f" = {_quote(param.default)}"
+    default = (
+        ", required" if param.required else "" if param.default is None else f" = {_quote(param.default)}"
+    )
     return f"{kind}{default}. {param.doc}"
 
 
 def _output(output: Output) -> str:
-    return f"{output.kind}. {output.doc}" + (f". Columns: {', '.join(output.columns)}" if output.columns else "")
+    return f"{output.kind}. {output.doc}" + (
+        f". Columns: {', '.join(output.columns)}" if output.columns else ""
+    )
 
 
 def _input(name: str, item: Input, question: Question) -> Iterator[str]:
-    details = "".join(f"; {key}: {value}" for key, value in item.facts.details.items() if not key.startswith("_"))
+    details = "".join(
+        f"; {key}: {value}" for key, value in item.facts.details.items() if not key.startswith("_")
+    )
     if item.sheet is None:
         yield f"{name}: {_quote(item.listed_as)}, {item.facts.type}{details}"
         if item.facts.table:
             yield from _table(item.facts.table, question.text)
         return
     rows = item.sheet.rows
-    paired = f", {sum(bool(row['fq2']) for row in rows)} of them paired-end" if "fq2" in item.sheet.file_columns else ""
-    yield f"{name}: {item.facts.type}, {item.scope}; {len(item.sheet.samples)} samples in {len(rows)} units{paired}{details}"
+    paired = (
+        f", {sum(bool(row['fq2']) for row in rows)} of them paired-end"
+        if "fq2" in item.sheet.file_columns
+        else ""
+    )
+    size = f"{len(item.sheet.samples)} samples in {len(rows)} units"
+    yield f"{name}: {item.facts.type}, {item.scope}; {size}{paired}{details}"
     yield f"{SAMPLES}: table, the sample sheet of {name}"
     yield from _table(item.sheet.table, question.text)
 
@@ -102,7 +125,11 @@ def _input(name: str, item: Input, question: Question) -> Iterator[str]:
 def _table(table: TableFacts, question: str) -> Iterator[str]:
     yield f"  {table.rows} rows{'' if table.complete else ' read, of more'}; {len(table.columns)} columns:"
     words = set(re.findall(r"[\w.-]*\w", question.casefold()))
-    shown = [column for n, column in enumerate(table.columns) if n < SHOWN_COLUMNS or column.name.casefold() in words]
+    shown = [
+        column
+        for n, column in enumerate(table.columns)
+        if n < SHOWN_COLUMNS or column.name.casefold() in words
+    ]
     yield from (f"  {_column(column, words)}" for column in shown)
     rest = [column.name for column in table.columns[SHOWN_COLUMNS:] if column not in shown]
     # In a matrix the names differ only in their digits, and listing them would tell nothing.
@@ -113,13 +140,15 @@ def _table(table: TableFacts, question: str) -> Iterator[str]:
 
 
 def _column(column: Column, words: set[str]) -> str:
-    facts = [column.type if not column.fault else "numbers with unreadable cells"]
+    facts: list[str] = [column.type if not column.fault else "numbers with unreadable cells"]
     if column.levels:
         facts.append(f"levels {_quote(column.levels)}")
     elif column.shape:
         facts.append(f"{column.distinct} distinct, shaped like {column.shape}")
         # The question has already told the model these.
-        if named := [name for name in column.identifiers if name.casefold() in words and not name.isdecimal()]:
+        if named := [
+            name for name in column.identifiers if name.casefold() in words and not name.isdecimal()
+        ]:
             facts.append(f"including {_quote(named[:20])}")
     if column.missing:
         facts.append(f"{column.missing} missing")

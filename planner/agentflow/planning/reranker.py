@@ -19,7 +19,30 @@ Entry = Tool | Recipe
 SURE_WORDS = 4.0
 SURE_SIMILARITY = 0.35
 WORDS_ONLY = "The embedding model could not be fetched, so tools were ranked by words alone."
-_COMMON = frozenset("a an and are as at by each for from in is it of on or that the to with".split())
+_COMMON = frozenset(
+    [
+        "a",
+        "an",
+        "and",
+        "are",
+        "as",
+        "at",
+        "by",
+        "each",
+        "for",
+        "from",
+        "in",
+        "is",
+        "it",
+        "of",
+        "on",
+        "or",
+        "that",
+        "the",
+        "to",
+        "with",
+    ]
+)
 
 
 @dataclass(frozen=True)
@@ -33,8 +56,13 @@ def usable(catalog: Catalog, inputs: Iterable[Input]) -> list[Entry]:
     """The entries whose inputs these files can supply, directly or through other tools."""
     types = _types(inputs)
     found: dict[str, Entry] = {}
-    waiting: list[Entry] = [*catalog.recipes.values(), *(tool for tool in catalog.tools.values() if not tool.glue)]
-    while ready := [entry for entry in waiting if entry.name not in found and not _unsupplied(entry, types, catalog)]:
+    waiting: list[Entry] = [
+        *catalog.recipes.values(),
+        *(tool for tool in catalog.tools.values() if not tool.glue),
+    ]
+    while ready := [
+        entry for entry in waiting if entry.name not in found and not _unsupplied(entry, types, catalog)
+    ]:
         found |= {entry.name: entry for entry in ready}
         made = (output_type(output, None) for entry in ready for output in catalog.outputs(entry).values())
         types = list({str(item): item for item in [*types, *made]}.values())
@@ -42,7 +70,9 @@ def usable(catalog: Catalog, inputs: Iterable[Input]) -> list[Entry]:
 
 
 def _types(inputs: Iterable[Input]) -> list[DataType]:
-    return [kind for item in inputs for kind in [item.facts.type, *[DataType(kind="table")] * bool(item.sheet)]]
+    return [
+        kind for item in inputs for kind in [item.facts.type, *[DataType(kind="table")] * bool(item.sheet)]
+    ]
 
 
 def _unsupplied(entry: Entry, types: list[DataType], catalog: Catalog) -> list[Port]:
@@ -61,9 +91,14 @@ def _bm25(query: str, texts: list[str]) -> list[float]:
     spread = Counter(word for document in documents for word in document)
     average = sum(document.total() for document in documents) / len(documents)
     wanted = sorted(set(_words(query)))
-    weights = {word: math.log(1 + (len(documents) - spread[word] + 0.5) / (spread[word] + 0.5)) for word in wanted}
+    weights = {
+        word: math.log(1 + (len(documents) - spread[word] + 0.5) / (spread[word] + 0.5)) for word in wanted
+    }
     return [
-        sum(weights[word] * 2.2 * document[word] / (document[word] + 0.3 + 0.9 * document.total() / average) for word in wanted)
+        sum(
+            weights[word] * 2.2 * document[word] / (document[word] + 0.3 + 0.9 * document.total() / average)
+            for word in wanted
+        )
         for document in documents
     ]
 
@@ -71,7 +106,9 @@ def _bm25(query: str, texts: list[str]) -> list[float]:
 def rank(question: str, entries: Sequence[Entry]) -> Ranking:
     if not entries:
         return Ranking([], True)
-    texts = [f"{entry.name.replace('_', ' ')}. {entry.summary} {', '.join(entry.aliases)}" for entry in entries]
+    texts = [
+        f"{entry.name.replace('_', ' ')}. {entry.summary} {', '.join(entry.aliases)}" for entry in entries
+    ]
     by_words = _bm25(question, texts)
     by_meaning = embedding.similarities(question, texts)
     scores = [score / max(max(by_words), SURE_WORDS) for score in by_words]
@@ -82,7 +119,9 @@ def rank(question: str, entries: Sequence[Entry]) -> Ranking:
     return Ranking([entries[position] for position in order], is_sure, "" if by_meaning else WORDS_ONLY)
 
 
-def with_producers(winners: list[Entry], ranked: list[Entry], inputs: Iterable[Input], catalog: Catalog) -> list[Entry]:
+def with_producers(
+    winners: list[Entry], ranked: list[Entry], inputs: Iterable[Input], catalog: Catalog
+) -> list[Entry]:
     """Add the best-ranked maker of each input that the files and the winners cannot supply."""
     shown, given = list(winners), _types(inputs)
 
@@ -90,7 +129,14 @@ def with_producers(winners: list[Entry], ranked: list[Entry], inputs: Iterable[I
         return [output_type(output, None) for entry in entries for output in catalog.outputs(entry).values()]
 
     for entry in shown:  # Producers join the list, and get their own producers in turn.
-        for port in _unsupplied(entry, given + made_by(other for other in shown if other is not entry), catalog):
-            makers = (other for other in ranked if other not in shown and any(find_glue(made, port, catalog) is not None for made in made_by([other])))
+        for port in _unsupplied(
+            entry, given + made_by(other for other in shown if other is not entry), catalog
+        ):
+            makers = (
+                other
+                for other in ranked
+                if other not in shown
+                and any(find_glue(made, port, catalog) is not None for made in made_by([other]))
+            )
             shown += filter(None, [next(makers, None)])
     return shown

@@ -14,8 +14,7 @@ from agentflow.render import config, outline, profile, rules
 from agentflow.runtime import imports, markdown
 from agentflow.settings import bundled
 
-SUMMARY_ENV = "tables"
-SNAKEFILE_MODULES = ("project.py", "software.py")
+SNAKEFILE_MODULES = ("cluster.py", "project.py", "software.py")
 
 
 @dataclass(frozen=True)
@@ -47,11 +46,17 @@ def render_project(workflow: Workflow, catalog: Catalog, target: Target) -> dict
     """Every file of the project, by its path. The same workflow always gives the same text."""
     areas: dict[str, list[str]] = {}
     for rule in workflow.rules:
-        areas.setdefault(rule.tool.folder.parent.name, []).append(_fill("rule.smk", rule=rules.view(rule, workflow)))
-    areas["summary"] = [_fill("rule.smk", rule=rules.summary_view(workflow, SUMMARY_ENV))]
+        areas.setdefault(rule.tool.folder.parent.name, []).append(
+            _fill("rule.smk", rule=rules.view(rule, workflow))
+        )
+    areas["summary"] = [
+        _fill("rule.smk", rule=view(workflow)) for view in (rules.checksums_view, rules.summary_view)
+    ]
     shared = {"workflow": workflow}
     files = {
-        "README.md": _fill("project/README.md", steps=outline.step_table(workflow), graph=outline.graph(workflow), **shared),
+        "README.md": _fill(
+            "project/README.md", steps=outline.step_table(workflow), graph=outline.graph(workflow), **shared
+        ),
         ".gitignore": _fill("project/gitignore"),
         "plan.yaml": config.plan_text(workflow.plan),
         "config/README.md": _fill("project/config-README.md", **shared),
@@ -61,7 +66,8 @@ def render_project(workflow: Workflow, catalog: Catalog, target: Target) -> dict
         "workflow/rules/common.smk": _fill("project/common.smk", **shared),
         profile.PROFILE: _fill("project/profile.yaml", software_line=profile.software_line(target.software)),
         "workflow/schemas/config.schema.yaml": config.config_schema(workflow),
-        "workflow/resources/outline.json": json.dumps(outline.outline(workflow), indent=1, ensure_ascii=False) + "\n",
+        "workflow/resources/outline.json": json.dumps(outline.outline(workflow), indent=1, ensure_ascii=False)
+        + "\n",
     }
     files |= {f"workflow/rules/{area}.smk": "\n\n".join(texts) for area, texts in areas.items()}
     if workflow.plan.question:
@@ -69,7 +75,7 @@ def render_project(workflow: Workflow, catalog: Catalog, target: Target) -> dict
     if workflow.sheet:
         files["config/samples.tsv"] = config.samples_text(workflow.sheet)
         files["workflow/schemas/samples.schema.yaml"] = config.samples_schema(workflow)
-    for name in {SUMMARY_ENV, *(rule.tool.env for rule in workflow.rules)}:
+    for name in {rules.SUMMARY_ENV, *(rule.tool.env for rule in workflow.rules)}:
         files[f"workflow/envs/{name}.yaml"] = catalog.environment(name).text
     return dict(sorted((files | _scripts(workflow)).items()))
 
@@ -77,11 +83,13 @@ def render_project(workflow: Workflow, catalog: Catalog, target: Target) -> dict
 def _scripts(workflow: Workflow) -> dict[str, str]:
     tools = [rule.tool for rule in workflow.rules]
     scripts = {f"{tool.name}.py": tool.folder / tool.script for tool in tools if tool.script}
-    scripts["summary.py"] = bundled("rule_templates", "project", "summary.py")
+    scripts |= {name: bundled("rule_templates", "project", name) for name in ("checksums.py", "summary.py")}
     runtime = Path(imports.__file__).parent
     roots = [runtime / name for name in SNAKEFILE_MODULES]
     modules = {runtime / "__init__.py", *roots}
-    modules.update(module for script in [*scripts.values(), *roots] for module in imports.runtime_imports(script))
+    modules.update(
+        module for script in [*scripts.values(), *roots] for module in imports.runtime_imports(script)
+    )
     sources = scripts | {f"{imports.PROJECT_PACKAGE}/{module.name}": module for module in modules}
     for tool in tools:
         sources |= {name: bundled("rule_templates", "shell", name) for name in rules.shell_files(tool)}

@@ -27,7 +27,9 @@ class _Dumper(yaml.SafeDumper):
     def represent_str(self, data: str) -> yaml.ScalarNode:
         # YAML counts these as line breaks, and would fold them outside double quotes.
         odd = any(character in data for character in "\x85\u2028\u2029")
-        return self.represent_scalar("tag:yaml.org,2002:str", data, '"' if odd else "|" if "\n" in data else None)
+        return self.represent_scalar(
+            "tag:yaml.org,2002:str", data, '"' if odd else "|" if "\n" in data else None
+        )
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)
@@ -62,7 +64,10 @@ def config_text(workflow: Workflow, data_dirs: list[str]) -> str:
         _entry("inputs", {name: item.listed_as for name, item in workflow.inputs.items() if not item.sheet}),
     ]
     if workflow.sheet:
-        parts += ["\n", *_comment("The columns of samples.tsv that form groups, and that name each case's control.")]
+        parts += [
+            "\n",
+            *_comment("The columns of samples.tsv that form groups, and that name each case's control."),
+        ]
         parts.append(_entry("samples", {"group_by": workflow.group_by, "control_by": workflow.control_by}))
     with_settings = [rule for rule in workflow.rules if rule.params or rule.each]
     parts.append("\nsteps:" if with_settings else "\nsteps: {}\n")
@@ -71,7 +76,10 @@ def config_text(workflow: Workflow, data_dirs: list[str]) -> str:
         for name, value in rule.params.items():
             parts += [*_comment(describe(rule.tool.params[name]), 4), _entry(name, value, 4)]
         if rule.each:
-            parts += [*_comment("The step runs once for each item, with these values.", 4), _entry("each", rule.each, 4)]
+            parts += [
+                *_comment("The step runs once for each item, with these values.", 4),
+                _entry("each", rule.each, 4),
+            ]
     return "".join(parts)
 
 
@@ -86,7 +94,12 @@ def samples_text(sheet: Sheet) -> str:
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
 def _param_schema(param: Param) -> dict[str, Any]:
@@ -115,21 +128,34 @@ def _param_schema(param: Param) -> dict[str, Any]:
 def _step_schema(rule: Rule) -> dict[str, Any]:
     properties = {name: _param_schema(rule.tool.params[name]) for name in rule.params}
     if rule.each:
-        item = _object({name: _param_schema(rule.tool.params[name]) for name in next(iter(rule.each.values()))})
+        item = _object(
+            {name: _param_schema(rule.tool.params[name]) for name in next(iter(rule.each.values()))}
+        )
         names = {"pattern": "^[A-Za-z0-9][A-Za-z0-9_-]*$"}
-        properties["each"] = {"type": "object", "minProperties": 1, "propertyNames": names, "additionalProperties": item}
+        properties["each"] = {
+            "type": "object",
+            "minProperties": 1,
+            "propertyNames": names,
+            "additionalProperties": item,
+        }
     return _object(properties)
 
 
 def config_schema(workflow: Workflow) -> str:
     properties = {
         "data_dir": {"type": ["array", "string"], "items": {"type": "string"}, "minItems": 1},
-        "inputs": _object({name: {"type": "string"} for name, item in workflow.inputs.items() if not item.sheet}),
-        "steps": _object({rule.id: _step_schema(rule) for rule in workflow.rules if rule.params or rule.each}),
+        "inputs": _object(
+            {name: {"type": "string"} for name, item in workflow.inputs.items() if not item.sheet}
+        ),
+        "steps": _object(
+            {rule.id: _step_schema(rule) for rule in workflow.rules if rule.params or rule.each}
+        ),
     }
     if workflow.sheet:
         columns = {"group_by": workflow.group_by, "control_by": workflow.control_by}
-        properties["samples"] = _object({key: {"type": "string" if used else "null"} for key, used in columns.items()})
+        properties["samples"] = _object(
+            {key: {"type": "string" if used else "null"} for key, used in columns.items()}
+        )
     return dump(_SCHEMA_VERSION | _object(properties))
 
 

@@ -1,14 +1,17 @@
 """The workflow in words: for the project's README, and for the job that writes the summary."""
 
+import importlib.metadata
 from typing import Any
 
 from agentflow.model.workflow import Workflow
-from agentflow.render.rules import summarised
+from agentflow.render.rules import SUMMARY_ENV, summarised
 from agentflow.runtime import markdown
 
 
 def outline(workflow: Workflow) -> dict[str, Any]:
     return {
+        "agentflow": importlib.metadata.version("snakemake-agentflow"),
+        "plan": workflow.plan.model_dump(exclude_defaults=True),
         "question": workflow.plan.question,
         "answers": [answer.model_dump() for answer in workflow.plan.answers],
         "assumptions": workflow.assumptions,
@@ -16,19 +19,27 @@ def outline(workflow: Workflow) -> dict[str, Any]:
             {
                 "id": rule.id,
                 "summary": rule.tool.summary,
-                "citation": rule.tool.citation,
+                "citations": rule.tool.citations,
                 "settings": rule.settings,
             }
             for rule in workflow.rules
         ],
-        "programs": {name: package for rule in workflow.rules for name, package in rule.tool.programs.items()},
+        "programs": {
+            name: package for rule in workflow.rules for name, package in rule.tool.programs.items()
+        },
+        "built_envs": sorted(
+            {SUMMARY_ENV, *(rule.tool.env for rule in workflow.rules if not rule.tool.image)}
+        ),
         "modules": sorted({module for rule in workflow.rules for module in rule.tool.modules}),
         "files": {value.ref: rule.tool.outputs[value.name].doc for rule, value in summarised(workflow)},
     }
 
 
 def step_table(workflow: Workflow) -> str:
-    rows = [[rule.id, rule.tool.name, str(rule.scope), rule.step.why or rule.tool.summary] for rule in workflow.rules]
+    rows = [
+        [rule.id, rule.tool.name, str(rule.scope), rule.step.why or rule.tool.summary]
+        for rule in workflow.rules
+    ]
     return markdown.table(["Step", "Tool", "Runs", "Why"], rows)
 
 

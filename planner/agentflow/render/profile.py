@@ -11,7 +11,11 @@ _LINE = re.compile(r"^(# )?software-deployment-method: \[(conda|apptainer)\]$", 
 
 
 def software_line(software: Software) -> str:
-    return "# software-deployment-method: [conda]" if software == "host" else f"software-deployment-method: [{software}]"
+    return (
+        "# software-deployment-method: [conda]"
+        if software == "host"
+        else f"software-deployment-method: [{software}]"
+    )
 
 
 def software_of(project: Path) -> Software | None:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agentflow.model.facts import SAMPLES
-from agentflow.model.tool import Formula, Port, Tool
+from agentflow.model.tool import Formula, Port, Resources, Tool
 from agentflow.model.types import Scope
 from agentflow.model.workflow import Rule, Value, Workflow, job_prefix
 
 _PLACEHOLDER = re.compile(r"\{(threads|resources\.mem_mb|(?:input|output|params)\.\w+)\}")
 _INDENT = " " * 8
 _LINE_LENGTH = 80
-FINDINGS = "findings"
+SUMMARY_ENV = "tables"
 
 
 @dataclass
@@ -25,14 +25,18 @@ class RuleView:
     output: list[str]
     params: list[str] = field(default_factory=list)
     resources: list[str] = field(default_factory=list)
-    threads: int = 1
+    threads: str = ""
+    image: str | None = None
+    group: str | None = None
     local: bool = False
     command: str | None = None
     script: str | None = None
 
 
 def _literal(value: object) -> str:
-    return f'"{value}"' if isinstance(value, str) else f"{value:g}" if isinstance(value, float) else str(value)
+    return (
+        f'"{value}"' if isinstance(value, str) else f"{value:g}" if isinstance(value, float) else str(value)
+    )
 
 
 def _call(name: str, function: str, *args: object, **options: object) -> str:
@@ -63,7 +67,9 @@ def view(rule: Rule, workflow: Workflow) -> RuleView:
         made.input += _inputs(key, port, value, rule.scope, workflow)
         made.params += _described(key, port, value, rule, workflow)
     if tool.command:
-        made.input += [f'{file.removesuffix(".sh")}_sh="workflow/scripts/{file}"' for file in shell_files(tool)]
+        made.input += [
+            f'{file.removesuffix(".sh")}_sh="workflow/scripts/{file}"' for file in shell_files(tool)
+        ]
         made.command = _command(rule)
         wanted = dict.fromkeys(re.findall(r"\{params\.(\w+)\}", tool.command))
         made.params = [line for line in made.params if line.partition("=")[0] in wanted]
@@ -74,8 +80,11 @@ def view(rule: Rule, workflow: Workflow) -> RuleView:
         made.input.append(_call("code", "code_of", made.script))
         made.params += [_call("settings", "project.settings", rule.id)] if tool.params else []
         made.params += [f'tables="{" ".join(rule.inputs)}"'] if tool.any_inputs else []
-    made.threads = tool.resources.threads
-    made.resources = [_resource("mem_mb", tool.resources.mem_mb), _resource("runtime", tool.resources.runtime)]
+    needs = tool.resources
+    if needs.threads > 1:
+        made.threads = f"cluster.threads({needs.threads}, mb_each={needs.mb_per_thread:g})"
+    made.image, made.group, made.local = tool.image, workflow.groups.get(rule.id), needs.local
+    made.resources = [] if needs.local else _resources(needs)
     return made
 
 
@@ -83,8 +92,13 @@ def _log(rule: Rule) -> str:
     return rule.path("log", "logs") if job_prefix(rule.scope) else f"logs/{rule.id}.log"
 
 
-def _resource(name: str, formula: Formula) -> str:
-    return _call(name, "scaled", formula.base, per_gb=formula.per_gb, of=formula.of)
+def _resources(needs: Resources) -> list[str]:
+    amounts = (("mem_mb", "cluster.memory", needs.mem_mb), ("runtime", "cluster.minutes", needs.runtime))
+    lines = [
+        _call(name, function, formula.base, **formula.model_dump(exclude={"base"}))
+        for name, function, formula in amounts
+    ]
+    return [f"**cluster.placement({f'gpus={needs.gpus}' if needs.gpus else ''})", *lines]
 
 
 def _outputs(rule: Rule, workflow: Workflow) -> Iterator[str]:
@@ -95,8 +109,17 @@ def _outputs(rule: Rule, workflow: Workflow) -> Iterator[str]:
                 yield _call(key, "directory", pattern)
             else:
                 yield _call(key, "temp", pattern) if value.ref in workflow.temporary else f'{key}="{pattern}"'
-    if rule.tool.script:
-        yield f'{FINDINGS}="{rule.path("findings.json")}"'
+    name, pattern = _record(rule)
+    yield f'{name}="{pattern}"'
+
+
+def _record(rule: Rule) -> tuple[str, str]:
+    """Each job leaves a record for the summary: a script its findings, a command its programs' versions."""
+    return (
+        ("findings", rule.path("findings.json"))
+        if rule.tool.script
+        else ("versions", rule.path("versions.txt"))
+    )
 
 
 def _files(key: str, pattern: str, given: Scope, job: Scope, gathers: bool, control: bool = False) -> str:
@@ -124,7 +147,9 @@ def _described(key: str, port: Port, value: Value, rule: Rule, workflow: Workflo
     """What a job may need to know about an input: the names behind its files, and its columns."""
     if port.role != "each" and value.scope != Scope():
         each = value.scope.fan if port.role == "many" else None
-        yield _call(f"{key}_names", "project.names", value.scope.axis, each=each, control=port.role == "control")
+        yield _call(
+            f"{key}_names", "project.names", value.scope.axis, each=each, control=port.role == "control"
+        )
     maker = next((other for other in workflow.rules if other.id == value.step), None)
     if rule.tool.any_inputs and maker and (columns := maker.tool.outputs[value.name].columns):
         yield f'{key}_columns="{" ".join(f"{name}:{kind}" for name, kind in columns.items())}"'
@@ -134,6 +159,7 @@ def _command(rule: Rule) -> str:
     """The tool's command with every value quoted, and every other brace kept from Snakemake."""
     lines = [f"source {{input.{file.removesuffix('.sh')}_sh:q}}" for file in shell_files(rule.tool)]
     lines[0] += " {log:q}"
+    lines.append(" ".join(["record_versions", *rule.tool.programs, ">{output.versions:q}"]))
     pieces = _PLACEHOLDER.split(rule.tool.command or "")
     wired = {_joined(name, part) for name, value in rule.inputs.items() for part in value.files or [""]}
     for position, piece in enumerate(pieces):
@@ -142,7 +168,9 @@ def _command(rule: Rule) -> str:
         elif piece.startswith("input.") and piece.removeprefix("input.") not in wired:
             pieces[position] = "''"
         else:
-            pieces[position] = f"{{{piece}}}" if piece.startswith(("threads", "resources")) else f"{{{piece}:q}}"
+            pieces[position] = (
+                f"{{{piece}}}" if piece.startswith(("threads", "resources")) else f"{{{piece}:q}}"
+            )
     return "\n".join([*lines, "".join(pieces).rstrip()])
 
 
@@ -155,18 +183,41 @@ def summarised(workflow: Workflow) -> Iterator[tuple[Rule, Value]]:
                 yield rule, value
 
 
-def summary_view(workflow: Workflow, env: str) -> RuleView:
+def checksums_view(workflow: Workflow) -> RuleView:
+    needs = Resources(runtime=Formula(base=10, per_gb=0.5))
+    return RuleView(
+        name="checksums",
+        doc="Record the size and SHA-256 of every input file.",
+        env=SUMMARY_ENV,
+        log="logs/checksums.log",
+        input=["files=project.all_inputs", _call("code", "code_of", "checksums.py")],
+        output=['table="results/checksums.tsv"'],
+        params=["files_names=project.all_input_names"],
+        local=workflow.has_small_inputs,
+        resources=[] if workflow.has_small_inputs else _resources(needs),
+        script="checksums.py",
+    )
+
+
+def summary_view(workflow: Workflow) -> RuleView:
     wanted = [(f"{rule.id}__{value.name}", value.files[""], rule) for rule, value in summarised(workflow)]
-    wanted += [(f"{rule.id}__{FINDINGS}", rule.path("findings.json"), rule) for rule in workflow.rules if rule.tool.script]
+    wanted += [
+        (f"{rule.id}__{name}", pattern, rule) for rule in workflow.rules for name, pattern in [_record(rule)]
+    ]
     inputs = [_files(key, pattern, rule.scope, Scope(), gathers=True) for key, pattern, rule in wanted]
     return RuleView(
         name="summary",
         doc="Answer the question from the findings of all steps.",
-        env=env,
+        env=SUMMARY_ENV,
         log="logs/summary.log",
-        input=[*inputs, 'outline="workflow/resources/outline.json"', _call("code", "code_of", "summary.py")],
-        output=['summary="results/summary.md"'],
-        params=['settings=lambda wildcards: config["steps"]'],
+        input=[
+            *inputs,
+            'checksums="results/checksums.tsv"',
+            'outline="workflow/resources/outline.json"',
+            _call("code", "code_of", "summary.py"),
+        ],
+        output=['summary="results/summary.md"', 'provenance="results/provenance.json"'],
+        params=['settings=lambda wildcards: config["steps"]', "snakemake=snakemake_version"],
         local=True,
         script="summary.py",
     )

@@ -32,7 +32,9 @@ class State:
         _put(project / STATE, json.dumps(asdict(self), indent=1).encode())
 
     def is_edited(self, project: Path, name: str) -> bool:
-        return name in self.files and (project / name).is_file() and self.files[name] != _on_disk(project / name)
+        return (
+            name in self.files and (project / name).is_file() and self.files[name] != _on_disk(project / name)
+        )
 
 
 def digest(content: str | bytes) -> str:
@@ -65,7 +67,9 @@ def write_project(
     now = {name: _on_disk(project / name) for name in sorted(before | after)}
     different = [name for name in now if now[name] != after.get(name)]
     own_source = [name for name in different if source and now[name] and source.samefile(project / name)]
-    edited = [name for name in different if now[name] not in (None, before.get(name)) and name not in own_source]
+    edited = [
+        name for name in different if now[name] not in (None, before.get(name)) and name not in own_source
+    ]
     kept = [name for name in edited if before.get(name) == after.get(name) and not overwrite]
     changes = [name for name in different if name not in kept and (rewrite_source or name not in own_source)]
     conflicts = [name for name in edited if name not in kept]
@@ -106,5 +110,7 @@ def _put(path: Path, content: bytes) -> None:
 
 def _diff(project: Path, name: str, text: str) -> str:
     current = (project / name).read_text(encoding="utf-8", errors="replace").splitlines()
-    lines = list(difflib.unified_diff(current, text.splitlines(), f"{name} (now)", f"{name} (new)", n=1, lineterm=""))
+    lines = list(
+        difflib.unified_diff(current, text.splitlines(), f"{name} (now)", f"{name} (new)", n=1, lineterm="")
+    )
     return "\n".join(lines[:DIFF_LINES] + (["..."] if len(lines) > DIFF_LINES else []))

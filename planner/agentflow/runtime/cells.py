@@ -37,7 +37,9 @@ def level(cell: str) -> str | None:
 
 
 def sort_levels(levels: Iterable[str]) -> list[str]:
-    return sorted(set(levels), key=lambda x: (float(x), x, x) if _PLAIN.fullmatch(x) else (math.inf, x.lower(), x))
+    return sorted(
+        set(levels), key=lambda x: (float(x), x, x) if _PLAIN.fullmatch(x) else (math.inf, x.lower(), x)
+    )
 
 
 def mostly_numbers(cells: Iterable[str]) -> bool:

@@ -38,7 +38,9 @@ class Endpoint:
         self.model, self._timeout = model, timeout
         self._key = os.environ.get("OPENAI_API_KEY", "")
         if not self._key and not os.environ.get("OPENAI_BASE_URL"):
-            raise ChatError(f"The model {model} needs OPENAI_API_KEY, or OPENAI_BASE_URL for your own server.")
+            raise ChatError(
+                f"The model {model} needs OPENAI_API_KEY, or OPENAI_BASE_URL for your own server."
+            )
         # Local servers need no key, but the package insists on one. Retries are ours alone.
         self._client = openai.OpenAI(api_key=self._key or "none", timeout=timeout, max_retries=0)
         # Servers differ in what they accept; a refused option is dropped for all later calls.
@@ -58,7 +60,9 @@ class Endpoint:
                     "Raise AGENTFLOW_TIMEOUT if the model is slow."
                 ) from error
             except openai.APIConnectionError as error:
-                fault = f"The endpoint at {self._client.base_url.host} cannot be reached. Check OPENAI_BASE_URL."
+                fault = (
+                    f"The endpoint at {self._client.base_url.host} cannot be reached. Check OPENAI_BASE_URL."
+                )
                 pause, cause = 0.5, Exception(error)
             except openai.APIStatusError as error:
                 said = self._scrub(error.response.text)
@@ -94,13 +98,17 @@ class Endpoint:
         if status in (401, 403) or re.search(r"api.?key.not.valid|invalid.api.?key", said, re.IGNORECASE):
             raise ChatError(f"The endpoint refused the API key (HTTP {status}). Check OPENAI_API_KEY.")
         if status == 402 or (status in (200, 400, 429) and _QUOTA.search(said)):
-            raise ChatError(f"The account's quota or credit is spent. Top it up, or use another model. {said}")
+            raise ChatError(
+                f"The account's quota or credit is spent. Top it up, or use another model. {said}"
+            )
         if status == 413 or _OVERFLOW.search(said):
             raise ChatError(f"The prompt does not fit the context of {self.model}. {_LARGER_CONTEXT} {said}")
         if "content_filter" in said:
             raise ChatError(f"The endpoint's content filter refused the question: {said}")
         if status == 404:
-            raise ChatError(f"The endpoint has no model {self.model}. Check the name and OPENAI_BASE_URL. {said}")
+            raise ChatError(
+                f"The endpoint has no model {self.model}. Check the name and OPENAI_BASE_URL. {said}"
+            )
         if status < 500 and status not in (408, 409, 429):
             raise ChatError(f"The endpoint answered with an error (HTTP {status}): {said}")
 
@@ -117,8 +125,14 @@ class Endpoint:
         if message.get("refusal") or choice.get("finish_reason") == "content_filter":
             raise ChatError(f"{self.model} refused to answer: {message.get('refusal') or 'content filter'}")
         if choice.get("finish_reason") == "length":
-            raise ChatError(f"The reply of {self.model} was cut off (truncated) at its token limit. {_LARGER_CONTEXT}")
-        reply = Reply(str(message.get("content") or ""), usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0)
+            raise ChatError(
+                f"The reply of {self.model} was cut off (truncated) at its token limit. {_LARGER_CONTEXT}"
+            )
+        reply = Reply(
+            str(message.get("content") or ""),
+            usage.get("prompt_tokens") or 0,
+            usage.get("completion_tokens") or 0,
+        )
         # Some servers cut a prompt to their context in silence, and report exactly that many tokens.
         estimate = sum(len(item["content"]) for item in messages) / 4
         if reply.prompt_tokens in (2047, 2048, 4095, 4096) and estimate > 1.1 * reply.prompt_tokens:

@@ -26,6 +26,7 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     # Reasons to doubt the result, shown before it.
     warnings: list[str] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
 
     def add(
         self,
@@ -49,7 +50,7 @@ class Findings:
     @classmethod
     def load(cls, path: Path) -> "Findings":
         data = json.loads(path.read_text(encoding="utf-8"))
-        return cls([Finding(**item) for item in data["items"]], data["notes"], data["warnings"])
+        return cls(**data | {"items": [Finding(**item) for item in data["items"]]})
 
 
 def show(value: object) -> str:

@@ -16,7 +16,9 @@ from .tables import Table
 def require_level(value: object, column: str, present: Iterable[str]) -> str:
     levels = cells.sort_levels(present)
     if str(value) not in levels:
-        raise DataError(f"The column {column!r} has no usable row with {str(value)!r}. It has {some(levels, 12)}.")
+        raise DataError(
+            f"The column {column!r} has no usable row with {str(value)!r}. It has {some(levels, 12)}."
+        )
     return str(value)
 
 
@@ -39,7 +41,9 @@ def is_category(table: Table, column: str, scales: Mapping[str, str]) -> bool:
         return True
     levels = [level for level in set(table.levels(column)) if level is not None]
     if cells.could_be_codes(levels, len(table.rows)):
-        raise DataError(f"The numbers in {column!r} can be amounts or codes. Set its scale to number or category.")
+        raise DataError(
+            f"The numbers in {column!r} can be amounts or codes. Set its scale to number or category."
+        )
     return len(levels) <= 2
 
 
@@ -67,7 +71,9 @@ def subjects_of(table: Table, used: Iterable[str]) -> tuple[str, Any] | None:
     """The identifier column in which subjects repeat, if there is one."""
     for column in table.header:
         if is_subject_column(column) and column not in used:
-            subjects = pd.Series([level and subject_of(level) for level in table.levels(column)], index=table.lines)
+            subjects = pd.Series(
+                [level and subject_of(level) for level in table.levels(column)], index=table.lines
+            )
             # With one or two values, a column called sample holds a tissue and not a name.
             if subjects.nunique() > 2 and subjects.dropna().duplicated().any():
                 return column, subjects

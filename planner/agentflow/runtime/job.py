@@ -62,4 +62,20 @@ def run(main: Callable[[Job], None]) -> None:
         print(STOP_MARK + " ".join(str(error).split()))
         sys.exit(3)
     if snakemake.output.get("findings"):
+        job.findings.versions = _loaded_versions()
         job.findings.save(job.output("findings"))
+
+
+def _loaded_versions() -> dict[str, str]:
+    """Of Python, and of the libraries that the script really loaded."""
+    names = (
+        name for name in sorted(sys.modules) if name.isidentifier() and name not in sys.stdlib_module_names
+    )
+    versions = {
+        name: vars(sys.modules[name]).get("__version__")
+        for name in names
+        if name[0] != "_" and sys.modules[name]
+    }
+    return {"python": sys.version.split()[0]} | {
+        name: text for name, text in versions.items() if isinstance(text, str)
+    }

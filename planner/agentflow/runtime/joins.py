@@ -28,7 +28,14 @@ def join_sheet(table: Table, sheet: Table) -> tuple[Table, list[str], str]:
     if len(set(map(tuple, sheet.rows))) > len(names):
         raise DataError(f"{sheet.name} lists a sample twice, with different values.")
     described = [position for position, column in enumerate(sheet.header) if column not in features]
-    joined = [[sheet.rows[match.row_of[name]][i] for i in described] + row for name, row in zip(names, rows, strict=True)]
+    joined = [
+        [sheet.rows[match.row_of[name]][i] for i in described] + row
+        for name, row in zip(names, rows, strict=True)
+    ]
     header = [sheet.header[position] for position in described] + features
-    lines = table.lines if len(features) == len(table.header) - 1 and len(names) == len(table.rows) else list(range(1, len(names) + 1))
+    lines = (
+        table.lines
+        if len(features) == len(table.header) - 1 and len(names) == len(table.rows)
+        else list(range(1, len(names) + 1))
+    )
     return Table(table.name, header, joined, lines), features, match.note

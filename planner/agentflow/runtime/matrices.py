@@ -10,7 +10,9 @@ from .tables import Table
 
 _SYMBOL = re.compile(r"(external_|hgnc_|mgi_)?(gene[ _.]?)?(symbol|name)|gene", re.IGNORECASE)
 # featureCounts and others put these numbers beside the counts.
-_POSITION = re.compile(r"chr(om)?|start|end|strand|(gene[ _.]?)?length|width|entrez[ _.]?(gene)?[ _.]?(id)?", re.I)
+_POSITION = re.compile(
+    r"chr(om)?|start|end|strand|(gene[ _.]?)?length|width|entrez[ _.]?(gene)?[ _.]?(id)?", re.I
+)
 # HTSeq and STAR list the reads that they could not count among the genes.
 _UNCOUNTED = re.compile(r"__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
 
@@ -31,7 +33,9 @@ def require_matrix(table: Table) -> Matrix:
     while rest and (_SYMBOL.fullmatch(rest[-1]) or _POSITION.fullmatch(rest[-1])):
         described.append(rest.pop())
     if len(rest) < 2:
-        raise DataError(f"{table.name} is no matrix: it needs a column of names, then a column for each sample.")
+        raise DataError(
+            f"{table.name} is no matrix: it needs a column of names, then a column for each sample."
+        )
     kept = [row for row, feature in enumerate(table.text(first)) if not _UNCOUNTED.fullmatch(feature)]
     symbols = next((table.text(column) for column in described if _SYMBOL.fullmatch(column)), None)
     features = table.text(first)
@@ -43,7 +47,9 @@ def require_matrix(table: Table) -> Matrix:
 
 def as_matrix(table: Table) -> Matrix | None:
     names = table.text(table.header[0])
-    if len(set(names)) < 0.9 * len(names) or any("." in name and cells.is_number(name) for name in names[:50]):
+    if len(set(names)) < 0.9 * len(names) or any(
+        "." in name and cells.is_number(name) for name in names[:50]
+    ):
         return None
     try:
         return require_matrix(table)

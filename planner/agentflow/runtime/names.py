@@ -46,7 +46,9 @@ def match_names(names: Sequence[str], sheet: Table) -> Match | None:
             if len(names) == len(listed) == len(set(wanted)) and set(wanted) == set(keys):
                 first_row = {cell: row for row, cell in reversed(list(enumerate(sheet.text(column))))}
                 row_of = {name: first_row[keys[key]] for name, key in zip(names, wanted, strict=True)}
-                pairs = ((name, keys[key]) for name, key in zip(names, wanted, strict=True) if name != keys[key])
+                pairs = (
+                    (name, keys[key]) for name, key in zip(names, wanted, strict=True) if name != keys[key]
+                )
                 note = next((f"Sample names differ in {sheet.name}: {a} was matched to {b}, and the rest "
                              "likewise." for a, b in pairs), "")  # fmt: skip
                 found.append(Match(column, row_of, note))
@@ -87,6 +89,10 @@ def _without_affixes(names: Sequence[str]) -> list[str]:
 
 def groups_from_names(names: Sequence[str]) -> list[str] | None:
     """Groups for names such as WT_1, WT_2, KO_1 and KO_2; None unless each group has replicates."""
-    groups = [re.sub(r"[._ -]*(rep(licate)?[._ -]?|(?<=[._ -])r)?\d+$", "", name, flags=re.I) for name in names]
+    groups = [
+        re.sub(r"[._ -]*(rep(licate)?[._ -]?|(?<=[._ -])r)?\d+$", "", name, flags=re.I) for name in names
+    ]
     distinct = set(groups)
-    return groups if all(groups) and 1 < len(distinct) <= 20 and min(map(groups.count, distinct)) > 1 else None
+    return (
+        groups if all(groups) and 1 < len(distinct) <= 20 and min(map(groups.count, distinct)) > 1 else None
+    )

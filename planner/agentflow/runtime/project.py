@@ -1,4 +1,4 @@
-"""The helpers that a project's rules call: files for each job, settings and resources."""
+"""The helpers that a project's rules call: the files and the settings of each job."""
 
 import hashlib
 import io
@@ -9,7 +9,7 @@ from typing import Any
 
 from .errors import DataError
 from .imports import runtime_imports
-from .samples import AXES, Samples, Unit, safe_id
+from .samples import AXES, FILE_COLUMNS, Samples, Unit, safe_id
 from .tsv import write_tsv
 
 SHEET = "config/samples.tsv"
@@ -33,6 +33,22 @@ class Project:
         if (options := config.get("samples")) is not None:
             self.samples = Samples.read(Path(SHEET), options.get("group_by"), options.get("control_by"))
 
+    def _target(self, file: str) -> str:
+        # Past any link of the user's, as a container sees only the folders that are bound into it.
+        path = os.path.join(self._data_dir, file)
+        return os.path.realpath(path) if os.path.islink(path) else os.path.abspath(path)
+
+    def all_input_names(self, wildcards: Any = None) -> list[str]:
+        rows = self.samples.rows if "samples" in self._config else []
+        listed = (row.get(column) for row in rows for column in FILE_COLUMNS)
+        return list(dict.fromkeys([*self._config["inputs"].values(), *filter(None, listed)]))
+
+    def all_inputs(self, wildcards: Any) -> list[str]:
+        return [self.link(file) for file in self.all_input_names()]
+
+    def input_folders(self) -> list[str]:
+        return sorted({os.path.dirname(self._target(file)) for file in self.all_input_names()})
+
     def link(self, file: str) -> str:
         """A link to one of the user's files, under a name that any program can take.
 
@@ -40,7 +56,7 @@ class Project:
         date reruns the steps that read it.
         """
         if file not in self._links:
-            target = os.path.join(self._data_dir, file)
+            target = self._target(file)
             if not os.path.exists(target):
                 raise DataError(f"The input {target} is missing. Correct its path or data_dir in config/.")
             status = os.stat(target)
@@ -76,7 +92,9 @@ class Project:
 
         return files
 
-    def files(self, pattern: str, each: str | None = None, control: bool = False) -> Callable[[Any], list[str]]:
+    def files(
+        self, pattern: str, each: str | None = None, control: bool = False
+    ) -> Callable[[Any], list[str]]:
         """Another step's files for the job's samples, and for all items of the step named by `each`."""
         axis = next((name for name in AXES if f"{{{name}}}" in pattern), "all")
         return lambda wildcards: [
@@ -87,7 +105,9 @@ class Project:
         """The user's names for what `files` returns, in the same order."""
         return lambda wildcards: [name for _, name in self._members(wildcards, axis, each, control)]
 
-    def _members(self, wildcards: Any, axis: str, each: str | None, control: bool) -> list[tuple[dict[str, str], str]]:
+    def _members(
+        self, wildcards: Any, axis: str, each: str | None, control: bool
+    ) -> list[tuple[dict[str, str], str]]:
         own = dict(wildcards.items())
         members = [(own, "")]
         if axis != "all":
@@ -96,7 +116,9 @@ class Project:
             members = [(own | {axis: key}, name) for key, name in named.items()]
         if each:
             items = map(str, self._config["steps"][each]["each"])
-            members = [(ids | {"item": item}, f"{name} {item}".strip()) for item in items for ids, name in members]
+            members = [
+                (ids | {"item": item}, f"{name} {item}".strip()) for item in items for ids, name in members
+            ]
         return members
 
     def settings(self, step: str) -> Callable[[Any], dict[str, Any]]:
@@ -122,23 +144,6 @@ class Project:
 def code_of(script: str) -> list[str]:
     """The modules that a script imports. As inputs, they rerun its rule when they change."""
     return [os.path.relpath(path) for path in runtime_imports(Path("workflow/scripts", script))]
-
-
-def scaled(base: int, per_gb: float = 0, of: str | None = None) -> Callable[..., int]:
-    """A resource that grows with the size of the inputs, and again with each attempt."""
-
-    def amount(wildcards: Any, input: Any, attempt: int) -> int:
-        files = (input.get(of) if of else input) if per_gb else []
-        size = sum(map(_size, [files] if isinstance(files, str) else files))
-        return int(base + per_gb * size / 1e9) * attempt
-
-    return amount
-
-
-def _size(path: str) -> int:
-    if os.path.isdir(path):
-        return sum(_size(entry.path) for entry in os.scandir(path))
-    return os.path.getsize(path) if os.path.exists(path) else 0
 
 
 def retire(summary: str) -> None:

@@ -12,6 +12,7 @@ from .errors import DataError
 from .tsv import unguard
 
 AXES = ("unit", "sample", "group", "pair")
+FILE_COLUMNS = ("fq1", "fq2", "file")
 _UNSAFE = re.compile(r"[^A-Za-z0-9_.-]|^[^A-Za-z0-9]")
 
 
@@ -55,7 +56,9 @@ class Samples:
         sample = row["sample"]
         # A backslash would let a name forge fields of a SAM read group.
         if not sample or not sample.isprintable() or "\\" in sample:
-            raise DataError(f"The sample name {sample!r} is empty or holds a backslash or a control character.")
+            raise DataError(
+                f"The sample name {sample!r} is empty or holds a backslash or a control character."
+            )
         names = {"unit": f"{sample}.{row['unit']}" if row.get("unit") else sample, "sample": sample}
         if group_by:
             if not row.get(group_by):
@@ -74,7 +77,9 @@ class Samples:
                 if len({unit.cells.get(column) for unit in units}) > 1:
                     raise DataError(f"The rows of sample {name} differ in the column {column!r}.")
             if axis == "pair" and self._controls(units[0]) in ([], units):
-                raise DataError(f"The control of {name}, in the column {self._control_by!r}, is no other sample.")
+                raise DataError(
+                    f"The control of {name}, in the column {self._control_by!r}, is no other sample."
+                )
         if self._control_by and not any("pair" in unit.ids for unit in self.units):
             raise DataError(f"No sample names a control in the column {self._control_by!r}.")
 
@@ -83,7 +88,7 @@ class Samples:
 
     def per_sample(self) -> tuple[list[str], list[list[str]]]:
         """The sheet with one row a sample. A cell in which a sample's units differ is left empty."""
-        header = [column for column in self.units[0].cells if column not in ("unit", "fq1", "fq2", "file")]
+        header = [column for column in self.units[0].cells if column not in ("unit", *FILE_COLUMNS)]
         samples = (units for (axis, _), units in self._index.items() if axis == "sample")
         values = ([{unit.cells[column] for unit in units} for column in header] for units in samples)
         return header, [[cells.pop() if len(cells) == 1 else "" for cells in row] for row in values]

@@ -9,6 +9,7 @@ from . import markdown
 from .errors import DataError
 from .findings import Finding, Findings
 from .job import Job
+from .provenance import write_provenance
 
 LINKED_FILES = 6
 # Of a step that runs for each sample, only so many jobs' findings are printed.
@@ -21,7 +22,10 @@ def write_summary(job: Job) -> None:
         step["id"]: [(_job_label(path), Findings.load(path)) for path in job.paths(f"{step['id']}__findings")]
         for step in outline["steps"]
     }
-    blocks = _blocks(job, outline, reports)
+    versions = write_provenance(
+        job, outline, {step: [report for _, report in jobs] for step, jobs in reports.items()}
+    )
+    blocks = [*_blocks(job, outline, reports), *_software(outline, versions)]
     job.output("summary").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
     job.output("summary").with_suffix(".outdated.md").unlink(missing_ok=True)
 
@@ -30,13 +34,17 @@ def _job_label(path: Path) -> str:
     return " ".join(path.parts[2:]).removesuffix("findings.json").rstrip(".")
 
 
-def _blocks(job: Job, outline: dict[str, Any], reports: dict[str, list[tuple[str, Findings]]]) -> Iterator[str]:
+def _blocks(
+    job: Job, outline: dict[str, Any], reports: dict[str, list[tuple[str, Findings]]]
+) -> Iterator[str]:
     findings: dict[str, list[tuple[str, Finding]]] = {}
     for step, jobs in reports.items():
         for label, report in jobs:
             for item in report.items:
                 findings.setdefault(f"{step}.{item.name}", []).append((label, item))
-    everything = [(f"{label}: " if label else "", report) for jobs in reports.values() for label, report in jobs]
+    everything = [
+        (f"{label}: " if label else "", report) for jobs in reports.values() for label, report in jobs
+    ]
     asked = list(dict.fromkeys(ref for answer in outline["answers"] for ref in answer["by"]))
     open_requests = [answer for answer in outline["answers"] if not answer["by"]]
 
@@ -45,7 +53,9 @@ def _blocks(job: Job, outline: dict[str, Any], reports: dict[str, list[tuple[str
         yield f"> {markdown.escape(outline['question'])}"
     if open_requests:
         yield "## Not covered"
-        yield markdown.bullets(f"“{item['request']}”: {item['why_not'] or 'no step answers it.'}" for item in open_requests)
+        yield markdown.bullets(
+            f"“{item['request']}”: {item['why_not'] or 'no step answers it.'}" for item in open_requests
+        )
     if warnings := [prefix + warning for prefix, report in everything for warning in report.warnings]:
         yield "## Warnings"
         yield markdown.bullets(warnings)
@@ -69,8 +79,20 @@ def _blocks(job: Job, outline: dict[str, Any], reports: dict[str, list[tuple[str
     yield markdown.table(["Step", "What it does", "Settings that ran"], _step_rows(job, outline))
     yield "## Files"
     yield _links(job, outline, list(outline["files"]))
-    yield "## Software to cite"
-    yield markdown.bullets(step["citation"] for step in outline["steps"])
+
+
+def _software(outline: dict[str, Any], versions: dict[str, dict[str, list[str]]]) -> Iterator[str]:
+    main = {*outline["programs"], *outline["modules"]}
+    ran = {
+        f"{name} {version}"
+        for step in versions.values()
+        for name in step.keys() & main
+        for version in step[name]
+    }
+    yield "## Software"
+    yield markdown.escape(f"Versions that ran: {', '.join(sorted(ran))}.")
+    yield "[provenance.json](provenance.json) has all versions, the inputs' checksums and the plan. Please cite:"
+    yield markdown.bullets(citation for step in outline["steps"] for citation in step["citations"])
 
 
 def _finding(items: list[tuple[str, Finding]]) -> Iterator[str]:

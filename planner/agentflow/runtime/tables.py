@@ -22,10 +22,27 @@ from .tsv import unguard
 GZIP_MAGIC = b"\x1f\x8b"
 WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_WORKBOOK_BYTES = 500_000_000
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+# What spreadsheets and instruments write; among all there are, a short file fits many.
+_ENCODINGS = [
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-32",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp932",
+    "gb18030",
+    "big5",
+    "cp949",
+]
 _SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
-_UNIT = re.compile(r"[(\[].*[)\]]|-|%|units?|years?|months?|weeks?|days?|[kmµn]?g|[cm]m|mmHg|[kmµun]?(g|mol)/\w+|", re.I)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|-|%|units?|years?|months?|weeks?|days?|[kmµn]?g|[cm]m|mmHg|[kmµun]?(g|mol)/\w+|", re.I
+)
 _SEARCHED_ROWS = 200
 
 
@@ -71,7 +88,9 @@ class Table:
         try:
             number_of = cells.read_numbers(text, self._mark)
         except DataError as error:
-            at = (line for line, cell in zip(self.lines, text, strict=True) if str(error).startswith(repr(cell)))
+            at = (
+                line for line, cell in zip(self.lines, text, strict=True) if str(error).startswith(repr(cell))
+            )
             line = next((f", line {number}" for number in at), "")
             raise DataError(f"{self.name}{line}, column {column!r}: {error}") from error
         return [number_of[cell] for cell in text]
@@ -87,10 +106,10 @@ def read_bytes(path: Path, limit: int = -1) -> bytes:
 
 
 def decode(data: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None or "\0" in (text := str(match)):
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None or "\0" in (text := data.decode(encoding, errors="replace")):
         raise DataError(f"{name} is not text in a known encoding. Save it as UTF-8.")
     return unicodedata.normalize("NFC", text)
 
@@ -151,7 +170,9 @@ def _workbook_rows(path: Path, name: str, limit: int) -> tuple[list[tuple[int, l
     filled = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1] or sheets[:1]
     if len(filled) > 1:
         titles = some(sheet.name for sheet in filled)
-        raise DataError(f"{name} has tables on several sheets ({titles}). Save the one you mean as its own file.")
+        raise DataError(
+            f"{name} has tables on several sheets ({titles}). Save the one you mean as its own file."
+        )
     sheet = filled[0]
     most = sheet.height if limit < 0 else max(20, limit // (8 * max(1, sheet.width)))
     values = sheet.to_python(skip_empty_area=False, nrows=None if most >= sheet.height else most)
@@ -181,14 +202,18 @@ def _find_table(name: str, numbered: list[tuple[int, list[str]]], complete: bool
     start = _header_position([row for _, row in numbered[:_SEARCHED_ROWS]])
     header, body = numbered[start][1], numbered[start + 1 :]
     if all(map(cells.is_number, header)) and any("." in cell for cell in header):
-        raise DataError(f"{name} seems to have no header: its first row holds only numbers. Name the columns.")
+        raise DataError(
+            f"{name} seems to have no header: its first row holds only numbers. Name the columns."
+        )
     notes = []
     if len(body) > 1 and all(map(_UNIT.fullmatch, body[0][1])) and any(map(cells.is_number, body[1][1])):
         notes.append(f"Line {body.pop(0)[0]} of {name} holds units, not data, and was left out.")
     while complete and body and _is_footer(body[-1][1], header):
         line, row = body.pop()
         notes.append(f"Line {line} of {name} is a total or a note, not data, and was left out.")
-    body = [(line, row) for line, row in body if row != header and not (row[0][:1] == "#" and _filled(row) == 1)]
+    body = [
+        (line, row) for line, row in body if row != header and not (row[0][:1] == "#" and _filled(row) == 1)
+    ]
     if body and all(len(row) == len(header) + 1 for _, row in body) and any(row[-1] for _, row in body):
         header = ["", *header]  # R writes no heading over its row names.
     width = len(header)
@@ -196,7 +221,9 @@ def _find_table(name: str, numbered: list[tuple[int, list[str]]], complete: bool
         notes.append(f"In {name}, the last cell is absent, and read as empty, on line {some(short)}.")
     for line, row in body:
         if any(row[width:]) or (len(row) < width - 1 and len(row) < _filled(header)):
-            raise DataError(f"{name}, line {line}: {len(row)} cells, but the header has {width}. Correct that row.")
+            raise DataError(
+                f"{name}, line {line}: {len(row)} cells, but the header has {width}. Correct that row."
+            )
         row[width:] = []
         row += [""] * (width - len(row))
     kept = [i for i in range(width) if header[i] or any(row[i] for _, row in body)]
@@ -213,7 +240,9 @@ def _header_position(rows: list[list[str]]) -> int:
             # A commented header is as wide as the data, which follows at once.
             if len(row) == len(following) > 1 and _filled(row) >= usual and not following[0].startswith("#"):
                 return position
-        elif _filled(row) >= usual or (_filled(row) == usual - 1 and (not row[0] or len(row) == usual - 1 > 1)):
+        elif _filled(row) >= usual or (
+            _filled(row) == usual - 1 and (not row[0] or len(row) == usual - 1 > 1)
+        ):
             return position
     return 0
 
@@ -225,7 +254,10 @@ def _is_footer(row: list[str], header: list[str]) -> bool:
 
 
 def _names(header: list[str], name: str) -> list[str]:
-    names = [" ".join(cell.split()) or ("row_name" if i == 0 else f"column_{i + 1}") for i, cell in enumerate(header)]
+    names = [
+        " ".join(cell.split()) or ("row_name" if i == 0 else f"column_{i + 1}")
+        for i, cell in enumerate(header)
+    ]
     if repeated := [column for column, count in Counter(names).items() if count > 1]:
         raise DataError(f"{name} has more than one column named {some(repeated)}. Give each its own name.")
     return names

@@ -7,11 +7,14 @@ from agentflow.model.recipe import Slot
 from agentflow.passes.params import needs_scale
 from agentflow.planning.local.filling import Filling, captured_mentions
 from agentflow.planning.local.levels import by_column
-from agentflow.planning.local.mentions import Mention
+from agentflow.planning.local.mentions import Mention, name_parts
 from agentflow.planning.local.text import WORD, between
 from agentflow.planning.local.vocabulary import captured, filler_words, in_class, phrase, vocabulary
 
-_SEPARATOR = re.compile(r"(?:,|\b(?:and|plus|on|with|using|as well as)\b|\+|&|~)(?![^()]*\))", re.IGNORECASE)
+_SEPARATOR = re.compile(
+    r"(?:,|\b(?:and|plus|on|with|using|as well as|(?=(?:adjust|controll)(?:ed|ing) for))\b|\+|&|~)(?![^()]*\))",
+    re.IGNORECASE,
+)
 
 
 def _free_mentions(filling: Filling, name: str) -> list[Mention]:
@@ -30,7 +33,9 @@ def _well_named(filling: Filling, name: str, slot: Slot) -> list[str]:
 def _only_one(filling: Filling, name: str, columns: list[str]) -> str | None:
     if len(columns) != 1:
         return None
-    filling.assumptions.append(f"The question names no column for {name}; {columns[0]} is the only one that fits.")
+    filling.assumptions.append(
+        f"The question names no column for {name}; {columns[0]} is the only one that fits."
+    )
     return columns[0]
 
 
@@ -44,7 +49,11 @@ def read_column(filling: Filling, name: str, slot: Slot) -> str | None:
             filling.take(name, match)
     labels = filling.mentions.labels
     named = _well_named(filling, name, slot)
-    labelled = [column.name for column in filling.eligible(name) if any(in_class(slot.labelled, word) for word in labels.get(column.name, {}).values())]
+    labelled = [
+        column.name
+        for column in filling.eligible(name)
+        if any(in_class(slot.labelled, word) for word in labels.get(column.name, {}).values())
+    ]
     if chosen := found or labelled:
         return filling.one(name, chosen)
     if not filling.is_wanted(slot):
@@ -53,13 +62,22 @@ def read_column(filling: Filling, name: str, slot: Slot) -> str | None:
     if candidates := {item.column for item in filling.requested(spoken) or spoken}:
         return candidates.pop() if len(candidates) == 1 else None
     # Of os_months and pfs_months, "overall survival" means the first.
-    if meant := [column for column in named if filling.mentions.of_prefix(column)]:
+    families = {name_parts(column)[0] for column in filling.bound() if len(name_parts(column)) > 1}
+    if meant := [
+        column for column in named if filling.mentions.of_prefix(column) or name_parts(column)[0] in families
+    ]:
         return filling.one(name, meant)
-    return _only_one(filling, name, named or [column.name for column in filling.eligible(name) if slot.mentioned])
+    return _only_one(
+        filling, name, named or [column.name for column in filling.eligible(name) if slot.mentioned]
+    )
 
 
 def read_columns(filling: Filling, name: str, slot: Slot) -> list[str]:
-    among = [item for item in _free_mentions(filling, name) if item.level is None or not filling.text.is_read(item.start, item.end)]
+    among = [
+        item
+        for item in _free_mentions(filling, name)
+        if item.level is None or not filling.text.is_read(item.start, item.end)
+    ]
     found: list[str] = []
     asked = len(filling.asks)
     for match in filling.matches(slot.patterns, among):
@@ -70,8 +88,16 @@ def read_columns(filling: Filling, name: str, slot: Slot) -> list[str]:
     if not found and len(filling.asks) == asked:
         if slot.mentioned:
             found = _mentioned(filling, name, [item for item in among if item.level is None])
-        guesses = _well_named(filling, name, slot) if slot.names else [c.name for c in filling.eligible(name) if slot.mentioned]
-        if not found and filling.is_wanted(slot) and (not slot.names_if or any(filling.text.matches(phrase(slot.names_if)))):
+        guesses = (
+            _well_named(filling, name, slot)
+            if slot.names
+            else [c.name for c in filling.eligible(name) if slot.mentioned]
+        )
+        if (
+            not found
+            and filling.is_wanted(slot)
+            and (not slot.names_if or any(filling.text.matches(phrase(slot.names_if))))
+        ):
             found = list(filter(None, [_only_one(filling, name, guesses)]))
     return list(dict.fromkeys(found))
 
@@ -79,9 +105,13 @@ def read_columns(filling: Filling, name: str, slot: Slot) -> list[str]:
 def _mentioned(filling: Filling, name: str, spoken: list[Mention]) -> list[str]:
     # Of several columns that are only described, none can be taken for the one meant.
     chosen = filling.requested(spoken) or (spoken if len({item.column for item in spoken}) == 1 else [])
-    first_mentions = sorted({item.column: item for item in reversed(chosen)}.values(), key=lambda item: item.start)
+    first_mentions = sorted(
+        {item.column: item for item in reversed(chosen)}.values(), key=lambda item: item.start
+    )
     for left, right in itertools.pairwise(first_mentions):
-        if not re.fullmatch(r"(?i)[\s,&]*((and|or|also|of|for|the|in|their)\s+)*", filling.text.text[left.end : right.start]):
+        if not re.fullmatch(
+            r"(?i)[\s,&]*((and|or|also|of|for|the|in|their)\s+)*", filling.text.text[left.end : right.start]
+        ):
             joined = filling.text.quote(left.start, right.end)
             filling.ask(name, f"“{joined}” is not a plain list of columns. {filling.params[name].doc}")
     filling.note(name, ((item.start, item.end) for item in chosen))
@@ -96,15 +126,30 @@ def _listed(filling: Filling, name: str, start: int, end: int, among: list[Menti
         item = text.text[low:high].strip()
         inside = [mention for mention in among if low <= mention.start < high]
         opens_with_column = any(not text.text[low : mention.start].strip() for mention in inside)
-        is_negated = any(not text.is_read(*word.span()) for word in phrase(words.negation).finditer(text.text, low, high))
-        ends_list = re.match(rf"(then |also |please )*({words.verbs}|stratif\w+|adjust\w*|control\w* for)\b", item, re.IGNORECASE)
-        if is_negated or (ends_list and not opens_with_column) or (not inside and text.any_read(low, high) and columns):
+        is_negated = any(
+            not text.is_read(*word.span()) for word in phrase(words.negation).finditer(text.text, low, high)
+        )
+        ends_list = re.match(
+            rf"(then |also |please )*({words.verbs}|stratif\w+|adjust\w*|control\w* for)\b",
+            item,
+            re.IGNORECASE,
+        )
+        if (
+            is_negated
+            or (ends_list and not opens_with_column)
+            or (not inside and text.any_read(low, high) and columns)
+        ):
             break
         if phrase(words.anaphor).fullmatch(item):
             inside = _antecedents(filling, low, among)
-        if len({mention.column for mention in inside}) > 1 or (not inside and _names_something(filling, low, high)):
+        if len({mention.column for mention in inside}) > 1 or (
+            not inside and _names_something(filling, low, high)
+        ):
             trouble = "is not one column" if inside else "is no column that I can find"
-            filling.ask(name, f"“{text.quote(low, high)}” {trouble}. {filling.params[name].doc} List all of them, with commas.")
+            filling.ask(
+                name,
+                f"“{text.quote(low, high)}” {trouble}. {filling.params[name].doc} List all of them, with commas.",
+            )
         columns += [mention.column for mention in inside]
         filling.note(name, ((mention.start, mention.end) for mention in inside))
     return columns
@@ -144,17 +189,26 @@ def read_scales(filling: Filling, name: str, slot: Slot) -> dict[str, str]:
     for (scale, patterns), mention in itertools.product(slot.choices.items(), among):
         for match in filling.matches(patterns, [mention]):
             # In "age and stage as a number", only the nearest column is meant.
-            if match.start() == mention.start and not any(mention.start < other.start < match.end() for other in among):
+            if match.start() == mention.start and not any(
+                mention.start < other.start < match.end() for other in among
+            ):
                 pairs.append((mention.column, scale))
                 filling.take(name, match)
     scales = by_column(filling, name, pairs)
     for table in filling.tables(source):
         for column in table.columns:
             key = f"{name}.{column.name}"
-            if column.name in listed and column.name not in scales and key not in filling.overrides and needs_scale(column, table):
+            if (
+                column.name in listed
+                and column.name not in scales
+                and key not in filling.overrides
+                and needs_scale(column, table)
+            ):
                 if re.fullmatch(slot.names or "(?!)", column.name, re.IGNORECASE):
                     scales[column.name] = "category"
-                    filling.assumptions.append(f"Going by its name, the numbers in {column.name} are codes, not amounts.")
+                    filling.assumptions.append(
+                        f"Going by its name, the numbers in {column.name} are codes, not amounts."
+                    )
                     continue
                 question = f"{column.name} holds {', '.join(column.levels)}. Is it an amount, or a code for categories?"
                 filling.ask(key, question, ["number", "category"])

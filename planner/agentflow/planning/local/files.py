@@ -17,7 +17,7 @@ def missing_kinds(recipe: Recipe, question: Question) -> list[str]:
         if port.kind in kinds:
             kinds.remove(port.kind)
         elif not port.optional:
-            missing.append(f"{name} ({port.kind})")
+            missing.append(name if name == port.kind else f"{name} ({port.kind})")
     return missing
 
 
@@ -25,7 +25,9 @@ def suits(recipe: Recipe, question: Question) -> bool:
     """Whether the files are what the recipe wants, facts included."""
     types = [item.facts.type for item in question.inputs.values()]
     required = (port for port in recipe.inputs.values() if not port.optional)
-    return not missing_kinds(recipe, question) and all(any(fits(given, port) for given in types) for port in required)
+    return not missing_kinds(recipe, question) and all(
+        any(fits(given, port) for given in types) for port in required
+    )
 
 
 def assign_files(recipe: Recipe, question: Question, overrides: Mapping[str, str]) -> dict[str, str]:
@@ -33,9 +35,13 @@ def assign_files(recipe: Recipe, question: Question, overrides: Mapping[str, str
     for port_name, port in recipe.inputs.items():
         names = [name for name, item in question.inputs.items() if item.facts.type.kind == port.kind]
         if port_name in overrides:
-            chosen = [name for name in names if overrides[port_name] in (name, question.inputs[name].listed_as)]
+            chosen = [
+                name for name in names if overrides[port_name] in (name, question.inputs[name].listed_as)
+            ]
             if not chosen:
-                raise UsageError(f"--set {port_name}: there is no such file. {suggest(overrides[port_name], names)}")
+                raise UsageError(
+                    f"--set {port_name}: there is no such file. {suggest(overrides[port_name], names)}"
+                )
             options.append([*chosen])
         else:
             options.append([*names, *[None] * port.optional])
@@ -62,7 +68,11 @@ def _score(recipe: Recipe, wiring: dict[str, str], question: Question) -> tuple[
     optional_tables = sum(recipe.inputs[port].optional and item in tables for port, item in inputs.items())
     fitting = sum(fits(item.facts.type, recipe.inputs[port]) for port, item in inputs.items())
     # An optional table is used only if it describes the samples of the first one.
-    numbers = sum(column.type != "text" and not column.levels for column in tables[0].facts.table.columns) if linked and tables[0].facts.table else 0
+    numbers = (
+        sum(column.type != "text" and not column.levels for column in tables[0].facts.table.columns)
+        if linked and tables[0].facts.table
+        else 0
+    )
     return linked - optional_tables, linked, fitting, numbers
 
 
@@ -70,4 +80,10 @@ def _shares_names(data: Input, sheet: Input) -> bool:
     assert data.facts.table and sheet.facts.table
     names = [*data.facts.table.names[1:50], *data.facts.table.columns[0].identifiers[:50]]
     listed = [name for column in sheet.facts.table.columns for name in column.identifiers[:2000]]
-    return sum(any(name in other or other in name for other in listed if len(other) > 1 or other == name) for name in names) > 1
+    return (
+        sum(
+            any(name in other or other in name for other in listed if len(other) > 1 or other == name)
+            for name in names
+        )
+        > 1
+    )

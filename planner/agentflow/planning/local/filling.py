@@ -15,7 +15,10 @@ from agentflow.planning.local.vocabulary import captured, compile_pattern, numbe
 
 T = TypeVar("T")
 SHOWN_CHOICES = 25
-_LIST_END = r"[.;?!](?:\s|$)|:\s|$| (?:to (?:see|test|check|find)|at (?!diag|base|entry)|so|but|while|because|if) "
+_UNIT = "(?:day|week|month|year)s?"
+_LIST_END = (
+    r"[.;?!](?:\s|$)|:\s|$| (?:to (?:see|test|check|find)|at (?!diag|base|entry)|so|but|while|because|if) "
+)
 
 
 @dataclass
@@ -41,7 +44,9 @@ class Filling:
         column = self.params[name].column if name in self.params else None
         # A question about levels has to wait until their column is known.
         if not (column in self.params and column not in self.values):
-            self.asks.append(Ask(name, question, list(self.options(name) if choices is None else choices)[:SHOWN_CHOICES]))
+            self.asks.append(
+                Ask(name, question, list(self.options(name) if choices is None else choices)[:SHOWN_CHOICES])
+            )
 
     def options(self, name: str) -> list[str]:
         param = self.params[name]
@@ -54,18 +59,24 @@ class Filling:
     def one(self, name: str, found: Iterable[T]) -> T | None:
         distinct = list(dict.fromkeys(found))
         if len(distinct) > 1:
-            self.ask(name, f"The question can be read in several ways. {self.params[name].doc}", map(str, distinct))
+            self.ask(
+                name, f"The question can be read in several ways. {self.params[name].doc}", map(str, distinct)
+            )
         return distinct[0] if len(distinct) == 1 else None
 
     def is_wanted(self, slot: Slot) -> bool:
         if slot.ask_if:
             # A match may be part of something else that has been read, such as "not paired".
-            return any(not self.text.is_read(*match.span()) for match in self.text.matches(phrase(slot.ask_if)))
+            return any(
+                not self.text.is_read(*match.span()) for match in self.text.matches(phrase(slot.ask_if))
+            )
         return slot.unless_input not in self.wired
 
     def bound(self) -> set[str]:
         """The columns that have a role so far."""
-        roles = (value for name, value in self.values.items() if self.params[name].type in ("column", "columns"))
+        roles = (
+            value for name, value in self.values.items() if self.params[name].type in ("column", "columns")
+        )
         return {column for value in roles for column in (value if isinstance(value, list) else [value])}
 
     def eligible(self, name: str) -> list[Column]:
@@ -87,7 +98,9 @@ class Filling:
 
     def matches(self, patterns: Iterable[str | Pattern], among: list[Mention]) -> Iterator[re.Match[str]]:
         def spellings(mentions: Iterable[Mention]) -> str:
-            texts = sorted({self.text.text[item.start : item.end] for item in mentions}, key=len, reverse=True)
+            texts = sorted(
+                {self.text.text[item.start : item.end] for item in mentions}, key=len, reverse=True
+            )
             return "|".join(map(re.escape, texts)) or "(?!)"
 
         levels = spellings(item for item in among if item.level is not None)
@@ -100,7 +113,7 @@ class Filling:
             "text": r"[\w.]*\w(?::\d+-\d+)?",
             "number": numbers,
             "log2_of_number": numbers,
-            "durations": rf"(?:(?:{numbers})[ -]*(?:(?:day|week|month|year)s?)?(?:, | and |, and ))*(?:{numbers})[ -](?:day|week|month|year)s?",
+            "durations": rf"(?:(?:{numbers})[ -]*(?:{_UNIT})?(?:, | and |, and ))*(?:{numbers})[ -]{_UNIT}",
         }
         for pattern in patterns:
             if isinstance(pattern, Pattern) and self.sample_count > pattern.max_samples:

@@ -15,7 +15,9 @@ def _from_patterns(filling: Filling, name: str, slot: Slot, columns: set[str]) -
     among = [item for item in filling.mentions.all if item.column in columns]
     found = []
     for match in filling.matches(slot.patterns, among):
-        pairs = [(item.column, str(item.level)) for item in captured_mentions(match, among, "level")]
+        pairs = [
+            (item.column, str(item.level)) for item in captured_mentions(match, among, "level") if item.level
+        ]
         codes = [filling.text.text[start:end] for start, end in captured(match, "code")]
         named = {item.column for item in captured_mentions(match, among, "column")} or columns
         pairs += [
@@ -31,7 +33,9 @@ def _from_patterns(filling: Filling, name: str, slot: Slot, columns: set[str]) -
 
 
 def _requested_levels(filling: Filling, column: Column) -> list[str]:
-    spoken: list[Mention] = [item for item in filling.mentions.all if item.column == column.name and item.level]
+    spoken: list[Mention] = [
+        item for item in filling.mentions.all if item.column == column.name and item.level
+    ]
     unread = [item for item in filling.requested(spoken) if not filling.text.is_read(item.start, item.end)]
     return list(dict.fromkeys(str(item.level) for item in unread))
 
@@ -82,17 +86,26 @@ def _preferred(filling: Filling, name: str, slot: Slot, column: Column, levels: 
     labels = filling.mentions.labels.get(column.name, {})
     if slot.binary and not labels and tuple(level.lower() for level in levels) in _YES_OR_NO:
         # A code that is spoken of, but in no form that was understood, may say the opposite.
-        codes = re.finditer(rf"(?<![\w.])({'|'.join(levels)})(?![\w-]|\.\d| (and \d+ )?(day|week|month|year))", filling.text.text)
+        codes = re.finditer(
+            rf"(?<![\w.])({'|'.join(levels)})(?![\w-]|\.\d| (and \d+ )?(day|week|month|year))",
+            filling.text.text,
+        )
         if in_class(slot.avoid, column.name) or any(not filling.text.is_read(*code.span()) for code in codes):
             return None
-        filling.assumptions.append(f"The question does not say how {column.name} is coded; {levels[1]} is taken for {name}.")
+        filling.assumptions.append(
+            f"The question does not say how {column.name} is coded; {levels[1]} is taken for {name}."
+        )
         return levels[1]
     avoided = [level for level in levels if in_class(slot.avoid, labels.get(level, level))]
-    preferred = [level for level in levels if level not in avoided and in_class(slot.prefer, labels.get(level, level))]
+    preferred = [
+        level for level in levels if level not in avoided and in_class(slot.prefer, labels.get(level, level))
+    ]
     if len(preferred) != 1 and len(avoided) == 1 and len(levels) == 2:
         preferred = [level for level in levels if level not in avoided]
     if len(preferred) == 1 and not labels:
-        filling.assumptions.append(f"Going by its name, {preferred[0]} is the {name.removesuffix('s')} of {column.name}.")
+        filling.assumptions.append(
+            f"Going by its name, {preferred[0]} is the {name.removesuffix('s')} of {column.name}."
+        )
     return preferred[0] if len(preferred) == 1 else None
 
 
@@ -110,7 +123,15 @@ def read_baselines(filling: Filling, name: str, slot: Slot) -> dict[str, str]:
     listed = filling.values.get(slot.of or "", [])
     baselines = by_column(filling, name, _from_patterns(filling, name, slot, set(listed)))
     for column in filling.mentions.columns.values():
-        is_open = column.name in listed and column.name not in baselines and f"{name}.{column.name}" not in filling.overrides
-        if is_open and column.type == "text" and (level := _preferred(filling, name, slot, column, list(column.levels))):
+        is_open = (
+            column.name in listed
+            and column.name not in baselines
+            and f"{name}.{column.name}" not in filling.overrides
+        )
+        if (
+            is_open
+            and column.type == "text"
+            and (level := _preferred(filling, name, slot, column, list(column.levels)))
+        ):
             baselines[column.name] = level
     return baselines

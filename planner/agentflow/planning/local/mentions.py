@@ -43,12 +43,15 @@ class Mentions:
 
     def of_prefix(self, column: str) -> list[tuple[int, int]]:
         """Where the question names what the column's name starts with: OS or "overall survival" for os_months."""
-        prefix = "".join(_parts(column)[:1]).upper()
+        prefix = "".join(name_parts(column)[:1]).upper()
         return list(self._find_name(prefix)) if vocabulary().synonyms_of(prefix) else []
 
     def _find(self, spelling: str, exact_case: bool = False) -> Iterator[tuple[int, int]]:
         flags = 0 if exact_case else re.IGNORECASE
-        return (match.span() for match in re.finditer(rf"(?<![\w.'])(?:{spelling})(?![\w']|\.\w)", self._text.text, flags))
+        return (
+            match.span()
+            for match in re.finditer(rf"(?<![\w.'])(?:{spelling})(?![\w']|\.\w)", self._text.text, flags)
+        )
 
     def _find_name(self, name: str) -> Iterator[tuple[int, int]]:
         """A name as it is, with other separators, or as a synonym. Short names must match in case."""
@@ -62,26 +65,35 @@ class Mentions:
 
     def _column_mentions(self, column: Column) -> Iterator[Mention]:
         spans = list(self._find_name(column.name))
-        parts = _parts(column.name)
-        if len(parts) == 1 and len(column.name) > 2 and (plural := {f"{parts[0]}s", f"{parts[0]}es"} & self._words - filler_words()):
+        parts = name_parts(column.name)
+        if (
+            len(parts) == 1
+            and len(column.name) > 2
+            and (plural := {f"{parts[0]}s", f"{parts[0]}es"} & self._words - filler_words())
+        ):
             spans += self._find("|".join(plural))
         if len(parts) > 1 and len(self.columns) < 300:
             # Abbreviated names: ph.karno is the physician's Karnofsky score.
             if any(len(part) > 3 and any(word.startswith(part) for word in self._words) for part in parts):
                 spans += self._find(r"[ -]".join(part + r"[a-z]*(?:'s)?" * (len(part) > 1) for part in parts))
-            shared = Counter(part for name in self.columns for part in set(_parts(name)))
+            shared = Counter(part for name in self.columns for part in set(name_parts(name)))
             for part in parts:
                 if shared[part] == 1 and len(part) > 2 and part in self._words and part not in filler_words():
                     spans += self._find(part.upper(), exact_case=True)
                     # age_dx is the age, but ph.karno is not the pH.
-                    spans += self._find(part) if part == parts[0] and part in vocabulary().column_words else []
+                    spans += (
+                        self._find(part) if part == parts[0] and part in vocabulary().column_words else []
+                    )
         return (Mention(*span, column.name) for span in spans)
 
     def _defined_names(self) -> Iterator[Mention]:
         """ "tsize is tumour size" and "tumour size (tsize)" both give the column a second name."""
         text = self._text.text
         for mention in self.all:
-            after = re.compile(r" (?:is|are|=|holds|gives) (?:the )?([a-z]+(?: [a-z]+){0,3}?)(?: in \w+)?(?=[,;.)]| and |$)", re.I)
+            after = re.compile(
+                r" (?:is|are|=|holds|gives) (?:the )?([a-z]+(?: [a-z]+){0,3}?)(?: in \w+)?(?=[,;.)]| and |$)",
+                re.I,
+            )
             if (definition := after.match(text, mention.end)) and definition[1].lower() not in filler_words():
                 for span in self._find(re.escape(definition[1])):
                     if not self._text.clause_at(mention.start).is_request and span[0] > definition.end():
@@ -98,8 +110,14 @@ class Mentions:
     def _read_codings(self) -> None:
         """Codings such as "status 1 = censored, 2 = dead" belong to the last column named that has the code."""
         text = self._text.text
-        codes = {level for column in self.columns.values() for level in column.levels if level.casefold() in self._words}
-        code = rf"(?<![\w./])(?P<code>{'|'.join(map(re.escape, sorted(codes, key=len, reverse=True))) or '(?!)'})(?!\w|[./]\d)"
+        codes = {
+            level
+            for column in self.columns.values()
+            for level in column.levels
+            if level.casefold() in self._words
+        }
+        any_code = "|".join(map(re.escape, sorted(codes, key=len, reverse=True))) or "(?!)"
+        code = rf"(?<![\w./])(?P<code>{any_code})(?!\w|[./]\d)"
         forms = [
             code + _MEANS + _LABEL + _LABEL_END,
             r"(?P<label>\b[^\W\d][\w-]*)\s*(?:=|\bis coded(?: as)?|\bcoded(?: as)?|\()\s*" + code,
@@ -108,11 +126,19 @@ class Mentions:
         for form, is_bare in zip(forms, (False, False, True), strict=True):
             for match in re.finditer(form, text):
                 label = re.sub(r"^(the|a|an) ", "", match["label"].strip())
-                is_column = any(m.start == match.start("label") and m.end == match.end("label") for m in self.all)
+                is_column = any(
+                    m.start == match.start("label") and m.end == match.end("label") for m in self.all
+                )
                 if self._text.any_read(*match.span()) or (is_column and form is forms[1]):
                     continue
-                known = vocabulary().synonyms_of(label) or in_class("event", label) or in_class("no_event", label)
-                if (column := self._coded_column(match)) and (known or not is_bare) and _is_label(label, match["code"]):
+                known = (
+                    vocabulary().synonyms_of(label) or in_class("event", label) or in_class("no_event", label)
+                )
+                if (
+                    (column := self._coded_column(match))
+                    and (known or not is_bare)
+                    and _is_label(label, match["code"])
+                ):
                     self.labels.setdefault(column, {})[match["code"]] = label
                     self._text.mark(*match.span())
 
@@ -136,8 +162,13 @@ class Mentions:
             label = self.labels.get(column.name, {}).get(level, "")
             for name in (level, label):
                 if re.search(r"[^\W\d]", name) and name.lower() not in _TOO_COMMON and name != "a":
-                    spans = [*self._find_name(name), *self._find(re.escape(name) + "s" if len(name) > 3 else "(?!)")]
-                    yield from (Mention(*span, column.name, level) for span in spans if self._is_a_name(*span))
+                    spans = [
+                        *self._find_name(name),
+                        *self._find(re.escape(name) + "s" if len(name) > 3 else "(?!)"),
+                    ]
+                    yield from (
+                        Mention(*span, column.name, level) for span in spans if self._is_a_name(*span)
+                    )
 
     def _is_a_name(self, start: int, end: int) -> bool:
         """A is a level, unless it opens a sentence."""
@@ -148,17 +179,24 @@ class Mentions:
 def _is_label(label: str, code: str) -> bool:
     """ "treated is compared with control" says nothing about what the level means."""
     words = label.lower().split()
-    if re.search(r"^(reference|baseline)|^(my |our )?control$", label, re.IGNORECASE) and not code[0].isdigit():
+    is_role = re.search(r"reference|baseline|comparator", label, re.IGNORECASE)
+    if is_role or (label.lower() in ("control", "our control", "events") and not code[0].isdigit()):
         return False
-    return len(words) <= 8 and (code[0].isdigit() or not (words[0].endswith(("ed", "er")) or words[0] in filler_words()))
+    return len(words) <= 8 and (
+        code[0].isdigit() or not (words[0].endswith(("ed", "er")) or words[0] in filler_words())
+    )
 
 
 def _ends_a_name(word: str) -> bool:
     verbs = vocabulary().verbs.split("|")
-    return word != "of" and (word in filler_words() - {"status", "score", "level"} or word in verbs or word in ("does", "versus", "vs"))
+    return word != "of" and (
+        word in filler_words() - {"status", "score", "level"}
+        or word in verbs
+        or word in ("does", "versus", "vs")
+    )
 
 
-def _parts(name: str) -> list[str]:
+def name_parts(name: str) -> list[str]:
     return [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
 
 

@@ -44,12 +44,16 @@ def read_durations(filling: Filling, name: str, slot: Slot) -> list[float]:
         return []
     units = {unit.lower() for unit in _UNIT.findall(column)} or _stated_units(filling, column)
     if len(units) != 1:
-        filling.ask(name, f"The unit of {column} is not stated. Give the times in that unit, with commas.", [])
+        filling.ask(
+            name, f"The unit of {column} is not stated. Give the times in that unit, with commas.", []
+        )
         return []
     return [round(value / DAYS[min(units)], 2) for value in days]
 
 
 def _stated_units(filling: Filling, column: str) -> set[str]:
     stated = re.compile(rf"[^,;.]{{0,30}}?(?:\bin |\(){_UNIT.pattern}", re.IGNORECASE)
-    matches = (stated.match(filling.text.text, item.end) for item in filling.mentions.all if item.column == column)
+    matches = (
+        stated.match(filling.text.text, item.end) for item in filling.mentions.all if item.column == column
+    )
     return {match[1].lower() for match in matches if match}

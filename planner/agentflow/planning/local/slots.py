@@ -17,7 +17,9 @@ def read_choice(filling: Filling, name: str, slot: Slot) -> str | None:
     found = []
     for value, patterns in slot.choices.items():
         for match in filling.matches(patterns, []):
-            if not any(start < match.end() and match.start() < end for start, end in filling.spans.get(name, [])):
+            if not any(
+                start < match.end() and match.start() < end for start, end in filling.spans.get(name, [])
+            ):
                 found.append(value)
                 filling.take(name, match)
     return filling.one(name, found)
@@ -47,7 +49,9 @@ READERS: dict[str, Reader] = {
 
 def fill_slots(filling: Filling) -> None:
     readers = {
-        name: read_choice if slot.choices and filling.params[name].type != "scales" else READERS[filling.params[name].type]
+        name: read_choice
+        if slot.choices and filling.params[name].type != "scales"
+        else READERS[filling.params[name].type]
         for name, slot in filling.recipe.reading.slots.items()
     }
     # Numbers and choices go first, so that a list of columns knows where it ends.

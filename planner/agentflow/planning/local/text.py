@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agentflow.planning.local.vocabulary import captured, phrase, vocabulary
 
@@ -10,11 +10,16 @@ Span = tuple[int, int]
 WORD = re.compile(r"[^\W_]+(?:['.][^\W_]+)*")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "–": "-", "—": "-", "\u00a0": " "} | dict.fromkeys('"“”`{}', " "))
 _LIST_MARK = re.compile(r"^[ \t]*([-*•]|\d+[.)])(?=\s)", re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<!\badj)[.?!]+(?=\s|$)|\n\s*\n|¶|\s(?=(?-i:[A-Z])\w+:\s)|\n(?=[\w ]{2,20}:\s)", re.IGNORECASE)
+_SENTENCE_END = re.compile(
+    r"(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<!\badj)[.?!]+(?=\s|$)|\n\s*\n|¶|\s(?=(?-i:[A-Z])\w+:\s)|\n(?=[\w ]{2,20}:\s)",
+    re.IGNORECASE,
+)
 # "Survival in trial.csv by arm" reads like "survival by arm".
 _FILE_PLACE = re.compile(r"\b(?:in|from|on|using|with|see|of)\s+§+|\(§+\)", re.IGNORECASE)
 # A semicolon inside brackets parts codings, not clauses.
-_CLAUSE_END = re.compile(r";(?![^()]*\))|,? so (?!on\b|forth\b)|, (?:and|but) (?=(?:i|we|please)\b)", re.IGNORECASE)
+_CLAUSE_END = re.compile(
+    r";(?![^()]*\))|,? so (?!on\b|forth\b)|, (?:and|but) (?=(?:i|we|please)\b)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,8 @@ class Clause:
     end: int
     sentence: Span
     is_request: bool
+    # A statement after the first request, which usually qualifies it.
+    is_afterthought: bool = False
 
 
 class Text:
@@ -36,7 +43,18 @@ class Text:
         self.text = text.replace("\n", " ")
         self._files = files
         self._read = bytearray(len(text))
-        self.clauses = [clause for sentence in between(breaks, 0, len(text)) for clause in self._clauses(sentence)]
+        self.clauses = [
+            clause for sentence in between(breaks, 0, len(text)) for clause in self._clauses(sentence)
+        ]
+        first_request = next((clause.start for clause in self.clauses if clause.is_request), len(text))
+        self.clauses = [
+            replace(
+                clause,
+                is_afterthought=clause.start > first_request
+                and not (clause.is_request or self.names_file(clause.start, clause.end)),
+            )
+            for clause in self.clauses
+        ]
 
     def _clauses(self, sentence: Span) -> Iterator[Clause]:
         words = vocabulary()
@@ -44,10 +62,24 @@ class Text:
         for start, end in between(list(_CLAUSE_END.finditer(self.text, *sentence)), *sentence):
             clause = self.text[start:end]
             if WORD.search(clause):
-                opening = re.match(rf"\s*((then|also|and|now|first|finally),? )*(?!i\b|we\b)({words.verbs}) (?!(is|are|=) )", clause, re.I)
-                joined = re.search(rf"(,|:|\band|\bthen) (?!(i|we|is|are|which|who|what|whether|how|do|does)\b)({words.verbs}) (me|the|a|an|it|them)\b", clause, re.I)
+                opening = re.match(
+                    rf"\s*((then|also|and|now|first|finally),? )*(?!i\b|we\b)({words.verbs}) (?!(is|are|=) )",
+                    clause,
+                    re.I,
+                )
+                joined = re.search(
+                    rf"(,|:|\band|\bthen) (?!(i|we|is|are|which|who|what|whether|how|do|does)\b)"
+                    rf"({words.verbs}) (me|the|a|an|it|them)\b",
+                    clause,
+                    re.I,
+                )
                 states = phrase(words.statement).search(clause) and not phrase(words.request).search(clause)
-                yield Clause(start, end, sentence, bool(opening or joined or not states or (asks and end == sentence[1])))
+                yield Clause(
+                    start,
+                    end,
+                    sentence,
+                    bool(opening or joined or not states or (asks and end == sentence[1])),
+                )
 
     def clause_at(self, position: int) -> Clause:
         return next((clause for clause in self.clauses if position < clause.end), self.clauses[-1])
@@ -64,7 +96,10 @@ class Text:
     def mark_match(self, match: re.Match[str], but: list[Span] | None = None) -> None:
         """Mark a match as read, apart from its gaps."""
         skipped = sorted([*captured(match, "gap", "list"), *(but or [])])
-        starts, ends = [match.start(), *(span[1] for span in skipped)], [*(span[0] for span in skipped), match.end()]
+        starts, ends = (
+            [match.start(), *(span[1] for span in skipped)],
+            [*(span[0] for span in skipped), match.end()],
+        )
         for start, end in zip(starts, ends, strict=True):
             self.mark(start, max(start, end))
 
@@ -85,9 +120,13 @@ class Text:
         clause = self.clause_at(match.start())
         start = max(clause.start, *(self.text.rfind(mark, 0, match.start()) for mark in ",:)"))
         reach = [(start, match.start()), *captured(match, "gap")]
-        negations = (found for span in reach for found in phrase(vocabulary().negation).finditer(self.text, *span))
+        negations = (
+            found for span in reach for found in phrase(vocabulary().negation).finditer(self.text, *span)
+        )
         return any(not self.is_read(*found.span()) for found in negations)
 
 
 def between(breaks: list[re.Match[str]], start: int, end: int) -> list[Span]:
-    return list(zip([start, *(mark.end() for mark in breaks)], [*(mark.start() for mark in breaks), end], strict=True))
+    return list(
+        zip([start, *(mark.end() for mark in breaks)], [*(mark.start() for mark in breaks), end], strict=True)
+    )

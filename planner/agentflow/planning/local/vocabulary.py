@@ -51,16 +51,22 @@ def number_pattern() -> str:
 
 def _with_classes(pattern: str) -> str:
     classes = vocabulary().classes
-    return re.sub(r"<(\w+)>", lambda m: f"(?:{_with_classes(classes[m[1]])})" if m[1] in classes else m[0], pattern)
+    return re.sub(
+        r"<(\w+)>", lambda m: f"(?:{_with_classes(classes[m[1]])})" if m[1] in classes else m[0], pattern
+    )
 
 
 def compile_pattern(pattern: str, captures: dict[str, str] | None = None) -> re.Pattern[str]:
     """`captures` gives the expression for each placeholder, such as <column>; a gap is written ~."""
     pieces = _LITERAL.split(_with_classes(pattern))
-    pieces[::2] = [piece.replace("~ ", "<gap>").replace(" ~)", " <gap>)").replace(" ", _SPACE) for piece in pieces[::2]]
+    pieces[::2] = [
+        piece.replace("~ ", "<gap>").replace(" ~)", " <gap>)").replace(" ", _SPACE) for piece in pieces[::2]
+    ]
     known = {"gap": _GAP} | (captures or {})
     expression = re.sub(
-        r"<(\w+)>", lambda m: f"(?P<{m[1]}__{m.start()}>{known[m[1]]})" if m[1] in known else m[0], "".join(pieces)
+        r"<(\w+)>",
+        lambda m: f"(?P<{m[1]}__{m.start()}>{known[m[1]]})" if m[1] in known else m[0],
+        "".join(pieces),
     )
     return re.compile(f"{_EDGE}(?:{expression}){_EDGE}", re.IGNORECASE)
 
@@ -72,7 +78,9 @@ def phrase(pattern: str) -> re.Pattern[str]:
 
 def captured(match: re.Match[str], *placeholders: str) -> list[tuple[int, int]]:
     """The stretches that these placeholders matched."""
-    names = (name for name, text in match.groupdict().items() if text and name.partition("__")[0] in placeholders)
+    names = (
+        name for name, text in match.groupdict().items() if text and name.partition("__")[0] in placeholders
+    )
     return [match.span(name) for name in names]
 
 

@@ -1,6 +1,5 @@
 summary: Tabulate read quality, trimming, mapping rates and duplicates.
 aliases: [QC, quality control]
-citation: agentflow, for the tables of read and alignment counts.
 env: tables
 inputs:
   trimming: {kind: report, format: fastp, role: many}
@@ -14,4 +13,5 @@ outputs:
 findings:
   read_quality: reads before and after trimming, and Q30
   mapping: mapping and duplicate rates
+resources: {local: true}
 script: alignment_report.py

@@ -1,6 +1,8 @@
 summary: Trim DNA reads with fastp and align them with BWA-MEM, in one stream.
 aliases: [map, mapping, alignment, whole genome, exome]
-citation: Chen S et al. (2018) fastp. Bioinformatics 34:i884. Li H (2013) BWA-MEM. arXiv:1303.3997.
+citations:
+  - Chen S et al. (2018) fastp. Bioinformatics 34:i884.
+  - Li H (2013) Aligning sequence reads, clone sequences and assembly contigs with BWA-MEM. arXiv:1303.3997.
 env: bwa
 programs: {bwa: bwa, fastp: fastp, samtools: samtools}
 inputs:
@@ -18,7 +20,7 @@ params:
   min_mapped: {type: number, default: 0.3, min: 0, max: 1, doc: Stop if a smaller share of the reads aligns.}
 resources:
   threads: 8
-  mem_mb: {base: 4000, per_gb: 1200, of: reference}
+  mem_mb: {base: 1500, per_thread: 300, per_gb: 1200, of: reference}
   runtime: {base: 15, per_gb: 40, of: reads}
 uses: [reads.sh]
 command: |
@@ -29,6 +31,6 @@ command: |
   trim_reads {output.trimming} {params.min_length} {params.end_quality} --disable_quality_filtering \
       | bwa mem -p -K 10000000 -t {threads} -R "$group" {input.reference}/genome - \
       | samtools fixmate -m -u - - \
-      | samtools sort -l 1 -m 1G -@ 1 -T "$scratch/sort" -o {output.bam} -
+      | samtools sort -l 1 -m 400M -@ 1 -T "$scratch/sort" -o {output.bam} -
   samtools flagstat -@ {threads} {output.bam} >{output.flagstat}
   require_mapped {output.flagstat} {params.min_mapped} {params.unit}

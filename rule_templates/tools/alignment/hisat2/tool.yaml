@@ -1,6 +1,8 @@
 summary: Trim RNA-seq reads with fastp and align them across splice sites with HISAT2, in one stream.
 aliases: [map, mapping, spliced alignment]
-citation: Chen S et al. (2018) fastp. Bioinformatics 34:i884. Kim D et al. (2019) HISAT2. Nat Biotechnol 37:907.
+citations:
+  - Chen S et al. (2018) fastp. Bioinformatics 34:i884.
+  - Kim D et al. (2019) HISAT2. Nat Biotechnol 37:907.
 env: hisat2
 programs: {hisat2: hisat2, fastp: fastp, samtools: samtools}
 inputs:
@@ -19,7 +21,7 @@ params:
   min_mapped: {type: number, default: 0.3, min: 0, max: 1, doc: Stop if a smaller share of the reads aligns.}
 resources:
   threads: 8
-  mem_mb: {base: 4000, per_gb: 1200, of: reference}
+  mem_mb: {base: 1500, per_thread: 300, per_gb: 1200, of: reference}
   runtime: {base: 15, per_gb: 20, of: reads}
 uses: [reads.sh]
 command: |
@@ -35,6 +37,6 @@ command: |
       | hisat2 --threads {threads} --reorder --no-temp-splicesite -x {input.reference}/genome \
           --known-splicesite-infile {input.splice_sites} --tab6 - \
       | samtools addreplacerg -u -r ID:{params.unit} -r SM:{params.sample} - \
-      | samtools sort -m 1G -@ 1 -T "$scratch/sort" --write-index -o {output.bam} -
+      | samtools sort -m 400M -@ 1 -T "$scratch/sort" --write-index -o {output.bam} -
   samtools flagstat -@ {threads} {output.bam} >{output.flagstat}
   require_mapped {output.flagstat} {params.min_mapped} {params.unit}

@@ -1,6 +1,7 @@
 summary: Merge the lanes of each sample and mark PCR duplicates.
 aliases: [markdup, deduplicate]
-citation: Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
+citations:
+  - Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
 env: htslib
 programs: {samtools: samtools}
 per: sample
@@ -15,7 +16,7 @@ params:
   mark: {type: boolean, default: true, doc: "Set to false for amplicons, whose reads all start at the same places."}
 resources:
   threads: 4
-  mem_mb: {base: 4000}
+  mem_mb: {base: 500, per_thread: 800}
   runtime: {base: 10, per_gb: 6}
 command: |
   if [[ {params.mark} == true ]]; then

@@ -1,5 +1,6 @@
 summary: Sort alignments by position if they are not, and index them.
-citation: Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
+citations:
+  - Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
 env: htslib
 programs: {samtools: samtools}
 glue: true
@@ -11,7 +12,7 @@ outputs:
      doc: Sorted alignments, file: bam, parts: {csi: bam.csi}}
 resources:
   threads: 4
-  mem_mb: {base: 5000}
+  mem_mb: {base: 1000, per_thread: 900}
   runtime: {base: 10, per_gb: 6}
 command: |
   samtools quickcheck {input.alignments} \

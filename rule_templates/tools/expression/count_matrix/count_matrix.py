@@ -15,7 +15,16 @@ def report_assignment(job: Job) -> None:
             samples_by_strand.setdefault(used, []).append(sample)
             share = 100 * int(assigned) / int(total)
             strand = used if used == seen else f"{used} (as stated)"
-            rows.append([sample, strand, 100 * int(forward) / (int(forward) + int(reverse)), counted, int(assigned), share])
+            rows.append(
+                [
+                    sample,
+                    strand,
+                    100 * int(forward) / (int(forward) + int(reverse)),
+                    counted,
+                    int(assigned),
+                    share,
+                ]
+            )
             if share < LOW_ASSIGNED_PERCENT:
                 low.append(sample)
     described = "; ".join(f"{strand}: {some(samples)}" for strand, samples in samples_by_strand.items())
@@ -25,8 +34,12 @@ def report_assignment(job: Job) -> None:
             "mislabelled. If that is expected, set mixed_strandedness to true and correct for the kit."
         )
     if low:
-        job.findings.warnings.append(f"Under {LOW_ASSIGNED_PERCENT}% of the reads lie in genes in {some(low)}.")
-    verdict = described if len(samples_by_strand) > 1 else f"All libraries are {next(iter(samples_by_strand))}"
+        job.findings.warnings.append(
+            f"Under {LOW_ASSIGNED_PERCENT}% of the reads lie in genes in {some(low)}."
+        )
+    verdict = (
+        described if len(samples_by_strand) > 1 else f"All libraries are {next(iter(samples_by_strand))}"
+    )
     job.findings.add(
         "strandedness",
         "Strandedness and reads in genes",

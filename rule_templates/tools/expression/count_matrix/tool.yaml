@@ -1,6 +1,7 @@
 summary: Join the samples' gene counts into one table with gene symbols.
 aliases: [count table]
-citation: Liao Y et al. (2014) featureCounts. Bioinformatics 30:923.
+citations:
+  - Liao Y et al. (2014) featureCounts. Bioinformatics 30:923.
 env: tables
 inputs:
   sample_counts: {kind: report, format: gene_counts, role: many}
@@ -8,13 +9,12 @@ inputs:
   genes: {kind: table, doc: from gene_models}
 outputs:
   counts:
-    {kind: table, facts: {matrix: counts}, file: gene_counts.tsv,
+    {kind: table, facts: {matrix: counts}, file: gene_counts.tsv, size: 0.3,
      doc: "Raw count table: gene_id, symbol, then a column for each sample"}
 params:
   mixed_strandedness: {type: boolean, default: false, doc: Allow libraries that differ in strandedness.}
 findings:
   strandedness: the strandedness found, and the reads assigned to genes
   most_counted: the genes with the highest total counts
-resources:
-  mem_mb: {base: 1000, per_gb: 5000}
+resources: {local: true}
 script: count_matrix.py

@@ -1,6 +1,8 @@
 summary: Test each gene for differential expression between two conditions with PyDESeq2, from raw counts.
 aliases: [DESeq2, DEG, genes that change, up- and down-regulated, volcano plot]
-citation: Muzellec B et al. (2023) PyDESeq2. Bioinformatics 39:btad547. Love MI et al. (2014) DESeq2. Genome Biol 15:550.
+citations:
+  - Muzellec B et al. (2023) PyDESeq2. Bioinformatics 39:btad547.
+  - Love MI et al. (2014) DESeq2. Genome Biol 15:550.
 env: expression
 modules: [pydeseq2]
 inputs:
@@ -41,6 +43,7 @@ findings:
   libraries: size factors and similarity of the samples
 resources:
   threads: 4
+  mb_per_thread: 0.2
   mem_mb: {base: 3000, per_gb: 50000}
   runtime: {base: 15, per_gb: 2000}
 script: deseq2.py

@@ -1,6 +1,7 @@
 summary: Infer each library's strandedness, and count its reads or pairs per gene with featureCounts.
 aliases: [gene counts, quantify, stranded]
-citation: Liao Y et al. (2014) featureCounts. Bioinformatics 30:923.
+citations:
+  - Liao Y et al. (2014) featureCounts. Bioinformatics 30:923.
 env: subread
 programs: {featureCounts: subread, samtools: samtools}
 per: sample
@@ -8,8 +9,8 @@ inputs:
   bams: {kind: alignments, facts: {sort_order: coordinate, indexed: true}, role: many}
   exons: {kind: regions, format: saf}
 outputs:
-  sample_counts: {kind: report, format: gene_counts, doc: Counts of each sample, file: counts.txt}
-  assignment: {kind: report, format: assignment, doc: Strandedness and assigned reads, file: assignment.txt}
+  sample_counts: {kind: report, format: gene_counts, doc: Counts of each sample, file: counts.txt, size: 0.001}
+  assignment: {kind: report, format: assignment, doc: Strandedness and assigned reads, file: assignment.txt, size: 0}
 params:
   strandedness:
     type: choice
@@ -18,7 +19,7 @@ params:
     doc: A stated value is checked against the data. dUTP and TruSeq Stranded kits are reverse.
 resources:
   threads: 4
-  mem_mb: {base: 3000}
+  mem_mb: {base: 1500, per_thread: 300}
   runtime: {base: 10, per_gb: 5}
 uses: [counting.sh]
 command: |

@@ -56,7 +56,9 @@ def gene_of(feature: Feature, by_id: dict[str, Feature]) -> tuple[str, str]:
     own = top.attributes
     gene = own.get("gene_id") or feature.attributes.get("gene_id") or own.get("Parent") or own.get("ID")
     if not gene:
-        raise DataError(f"The {feature.type} at {feature.contig}:{feature.start} has no gene_id, Parent or ID.")
+        raise DataError(
+            f"The {feature.type} at {feature.contig}:{feature.start} has no gene_id, Parent or ID."
+        )
     named = feature.attributes | own
     symbol = next((named[key] for key in SYMBOL_KEYS if key in named), own.get("Name", ""))
     return re.sub("^gene[:-]", "", unquote(gene)), unquote(symbol)
@@ -67,7 +69,10 @@ def check_against_genome(job: Job, exons: dict[str, list[Feature]]) -> None:
     lengths = {fields[0]: int(fields[1]) for fields in index}
     contigs = dict.fromkeys(parts[0].contig for parts in exons.values())
     placed = [parts for parts in exons.values() if parts[0].contig in lengths]
-    absent, bare = [name for name in contigs if name not in lengths], [name for name in lengths if name not in contigs]
+    absent, bare = (
+        [name for name in contigs if name not in lengths],
+        [name for name in lengths if name not in contigs],
+    )
     renamed = {name.removeprefix("chr") for name in absent} & {name.removeprefix("chr") for name in bare}
     if not placed or renamed or (bare and len(placed) < LEAST_PLACED * len(exons)):
         raise DataError(
@@ -105,7 +110,9 @@ def counted_parts(job: Job) -> tuple[dict[str, list[Feature]], dict[str, str]]:
             if gene not in known:
                 exons.setdefault(gene, []).append(feature)
         if kind != "exon" and len(exons) > len(known):
-            job.findings.notes.append(f"{len(exons) - len(known)} genes have no exons; their {kind} lines are counted.")
+            job.findings.notes.append(
+                f"{len(exons) - len(known)} genes have no exons; their {kind} lines are counted."
+            )
     if not exons:
         raise DataError("The annotation has no exon, CDS or gene lines.")
     return exons, symbols
@@ -116,7 +123,9 @@ def splice_sites(exons: dict[str, list[Feature]]) -> list[tuple[str, int, int, s
     transcripts: dict[tuple[str, str], list[Feature]] = defaultdict(list)
     for gene, parts in exons.items():
         for exon in parts:
-            for transcript in (exon.attributes.get("transcript_id") or exon.attributes.get("Parent", "")).split(","):
+            for transcript in (
+                exon.attributes.get("transcript_id") or exon.attributes.get("Parent", "")
+            ).split(","):
                 transcripts[gene, transcript].append(exon)
     sites = {
         (left.contig, left.end - 1, right.start - 1, left.strand)
@@ -138,9 +147,13 @@ def main(job: Job) -> None:
     job.write("exons", ["GeneID", "Chr", "Start", "End", "Strand"], spans)
     job.write("genes", ["gene_id", "symbol"], ((gene, symbols[gene] or gene) for gene in exons))
     sites = splice_sites(exons)
-    job.output("splice_sites").write_text("".join("\t".join(map(str, site)) + "\n" for site in sites), encoding="utf-8")
+    job.output("splice_sites").write_text(
+        "".join("\t".join(map(str, site)) + "\n" for site in sites), encoding="utf-8"
+    )
     named = sum(map(bool, symbols.values()))
-    job.findings.add("annotation", "Annotation", f"{len(exons)} genes, {named} with a symbol; {len(sites)} splice sites.")
+    job.findings.add(
+        "annotation", "Annotation", f"{len(exons)} genes, {named} with a symbol; {len(sites)} splice sites."
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 summary: Build the HISAT2 index of a reference genome.
-citation: Kim D et al. (2019) Graph-based genome alignment and genotyping with HISAT2 and HISAT-genotype. Nat Biotechnol 37:907.
+citations:
+  - Kim D et al. (2019) HISAT2. Nat Biotechnol 37:907.
 env: hisat2
 programs: {hisat2-build: hisat2}
 glue: true
@@ -9,8 +10,13 @@ outputs:
   index: {kind: index, format: hisat2, doc: The HISAT2 index, file: index, directory: true}
 resources:
   threads: 8
-  mem_mb: {base: 2000, per_gb: 4000}
+  mb_per_thread: 5
+  mem_mb: {base: 1500, per_gb: 4000}
   runtime: {base: 15, per_gb: 40}
+uses: [indexes.sh]
 command: |
-  mkdir {output.index}
-  hisat2-build --threads {threads} {input.reference} {output.index}/genome
+  threads={threads}
+  build() {
+      hisat2-build --threads $threads "$2" "$1/genome"
+  }
+  build_or_reuse {output.index} {input.reference} {output.versions}

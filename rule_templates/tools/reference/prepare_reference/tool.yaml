@@ -1,6 +1,7 @@
 summary: Unpack a reference genome and index it.
 aliases: [faidx]
-citation: Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
+citations:
+  - Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
 env: htslib
 programs: {samtools: samtools}
 glue: true

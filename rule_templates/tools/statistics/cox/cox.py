@@ -38,7 +38,9 @@ def terms_of(job: Job, data: FollowUp, column: str) -> list[Term]:
         return [Term(column, "per 1 unit", values)]
     levels, labels = cells.sort_levels(values), Labels(job.params["labels"])
     if len(levels) > MAX_LEVELS:
-        raise DataError(f"The column {column!r} has {len(levels)} different values, too many for a predictor.")
+        raise DataError(
+            f"The column {column!r} has {len(levels)} different values, too many for a predictor."
+        )
     if eventless := [level for level in levels if not data.event[values == level].any()]:
         raise DataError(
             f"No event happened where {column} is {some(eventless)}, so no hazard ratio exists for it. "
@@ -46,7 +48,11 @@ def terms_of(job: Job, data: FollowUp, column: str) -> list[Term]:
         )
     baseline = require_level(job.params["baselines"].get(column, levels[0]), column, levels)
     return [
-        Term(column, f"{labels.of(column, level)} vs {labels.of(column, baseline)}", (values == level).astype(float))
+        Term(
+            column,
+            f"{labels.of(column, level)} vs {labels.of(column, baseline)}",
+            (values == level).astype(float),
+        )
         for level in levels
         if level != baseline
     ]
@@ -57,7 +63,9 @@ def fit(job: Job, data: FollowUp, design: Any, strata: Any) -> Any:
     if np.linalg.matrix_rank(centred / design.std()) < design.shape[1]:
         raise DataError(f"One of {some(job.params['covariates'], 12)} follows from the others. Leave it out.")
     frame = design.assign(time=data.time, event=data.event, stratum=strata)
-    model = CoxPHFitter(alpha=1 - job.params["confidence"], strata="stratum" if job.params["strata"] else None)
+    model = CoxPHFitter(
+        alpha=1 - job.params["confidence"], strata="stratum" if job.params["strata"] else None
+    )
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
         try:
@@ -65,7 +73,9 @@ def fit(job: Job, data: FollowUp, design: Any, strata: Any) -> Any:
         except ConvergenceError:
             model = None
     if model is None or any("Newton-Raphson" in str(warning.message) for warning in caught):
-        raise DataError("The Cox model does not converge: there are too few events, or a predictor separates them fully.")
+        raise DataError(
+            "The Cox model does not converge: there are too few events, or a predictor separates them fully."
+        )
     return model
 
 
@@ -104,12 +114,17 @@ def score_for_time(data: FollowUp, design: Any, strata: Any, coefficients: Any) 
 
 def report_proportionality(job: Job, terms: list[Term], score: Any, information: Any) -> None:
     size = len(terms)
-    groups = [(name, [i for i, term in enumerate(terms) if term.column == name]) for name in job.params["covariates"]]
+    groups = [
+        (name, [i for i, term in enumerate(terms) if term.column == name])
+        for name in job.params["covariates"]
+    ]
     tests = []
     for name, members in [*groups, ("all terms (global)", list(range(size)))]:
         chosen = [*range(size), *(size + i for i in members)]
         vector = np.concatenate([np.zeros(size), score[members]])
-        statistic = float(vector @ np.linalg.pinv(information[np.ix_(chosen, chosen)], hermitian=True) @ vector)
+        statistic = float(
+            vector @ np.linalg.pinv(information[np.ix_(chosen, chosen)], hermitian=True) @ vector
+        )
         tests.append((name, statistic, len(members), float(stats.chi2.sf(statistic, len(members)))))
     if doubtful := [name for name, _, _, p in tests if p < 0.05]:
         verdict = f"There is evidence against proportional hazards (p < 0.05) for {some(doubtful, 12)}."
@@ -129,9 +144,15 @@ def draw_forest(job: Job, rows: list[tuple[str, str, float, float, float, float]
     figure = figures.new_figure(height=1.2 + 0.4 * len(rows))
     axes = figure.subplots()
     for position, (_, _, ratio, lower, upper, _) in enumerate(rows):
-        axes.errorbar(ratio, position, xerr=[[ratio - lower], [upper - ratio]], fmt="s", color=figures.COLOURS[0])
+        axes.errorbar(
+            ratio, position, xerr=[[ratio - lower], [upper - ratio]], fmt="s", color=figures.COLOURS[0]
+        )
     axes.axvline(1, color="grey", linewidth=0.8)
-    axes.set(xscale="log", xlabel=f"Hazard ratio with {percent(job.params['confidence'])} CI", ylim=(len(rows) - 0.5, -0.5))
+    axes.set(
+        xscale="log",
+        xlabel=f"Hazard ratio with {percent(job.params['confidence'])} CI",
+        ylim=(len(rows) - 0.5, -0.5),
+    )
     figures.plain_log_ticks(axes.xaxis)
     axes.set_yticks(range(len(rows)), [f"{column}: {comparison}" for column, comparison, *_ in rows])
     job.findings.add("forest", "Forest plot", figure=figures.save(figure, job.output("forest_plot")))
@@ -144,16 +165,28 @@ def main(job: Job) -> None:
     data = read_follow_up(job, table, numbers, [*categories, *job.params["strata"]])
     terms = [term for column in covariates for term in terms_of(job, data, column)]
     design = pd.DataFrame({f"term{position}": term.values for position, term in enumerate(terms)})
-    strata = data.frame.groupby(job.params["strata"]).ngroup() if job.params["strata"] else pd.Series(0, design.index)
+    strata = (
+        data.frame.groupby(job.params["strata"]).ngroup()
+        if job.params["strata"]
+        else pd.Series(0, design.index)
+    )
     model = fit(job, data, design, strata)
     limits = np.exp(model.confidence_intervals_)
-    rows = [
-        (term.column, term.comparison, model.hazard_ratios_[name], *limits.loc[name], model.summary["p"][name])
+    rows: list[Any] = [
+        (
+            term.column,
+            term.comparison,
+            model.hazard_ratios_[name],
+            *limits.loc[name],
+            model.summary["p"][name],
+        )
         for name, term in zip(design, terms, strict=True)
     ]
     job.write("coefficients", ["term", "comparison", "hazard_ratio", "lower", "upper", "p_value"], rows)
     if data.event.sum() < EVENTS_PER_TERM * len(terms):
-        job.findings.warnings.append(f"{data.event.sum()} events are few for {len(terms)} terms; the estimates may be unstable.")
+        job.findings.warnings.append(
+            f"{data.event.sum()} events are few for {len(terms)} terms; the estimates may be unstable."
+        )
     stratified = f", stratified by {some(job.params['strata'], 12)}" if job.params["strata"] else ""
     job.findings.add(
         "hazard_ratios",
@@ -162,11 +195,16 @@ def main(job: Job) -> None:
         f"of the model gives p = {show_p(model.log_likelihood_ratio_test().p_value)}; its concordance is "
         f"{show(float(model.concordance_index_))}.",
         ["Term", "Comparison", "Hazard ratio", f"{percent(job.params['confidence'])} CI", "p"],
-        ([column, what, ratio, f"{show(low)} to {show(high)}", show_p(p)] for column, what, ratio, low, high, p in rows),
+        (
+            [column, what, ratio, f"{show(low)} to {show(high)}", show_p(p)]
+            for column, what, ratio, low, high, p in rows
+        ),
         most=len(rows),
     )
     spread = design.std()
-    report_proportionality(job, terms, *score_for_time(data, design / spread, strata, (model.params_ * spread).to_numpy()))
+    report_proportionality(
+        job, terms, *score_for_time(data, design / spread, strata, (model.params_ * spread).to_numpy())
+    )
     draw_forest(job, rows)
 
 

@@ -1,6 +1,7 @@
 summary: Fit a Cox proportional hazards model, and check its assumption.
 aliases: [hazard ratio, survival regression, time to event, prognostic factors, multivariable survival]
-citation: "Davidson-Pilon C (2019) lifelines: survival analysis in Python. J Open Source Softw 4:1317."
+citations:
+  - "Davidson-Pilon C (2019) lifelines: survival analysis in Python. J Open Source Softw 4:1317."
 env: statistics
 modules: [lifelines]
 inputs:

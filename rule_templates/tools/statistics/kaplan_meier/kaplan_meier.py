@@ -25,13 +25,19 @@ def members_by_group(job: Job, data: FollowUp) -> dict[str, Any]:
     if not column:
         return {"all": pd.Series(True, data.frame.index)}
     values = data.frame[column]
-    levels = [require_level(level, column, values) for level in job.params["groups"]] or cells.sort_levels(values)
+    levels = [require_level(level, column, values) for level in job.params["groups"]] or cells.sort_levels(
+        values
+    )
     if len(levels) > MAX_GROUPS:
-        raise DataError(f"The column {column!r} has {len(levels)} different values. Put them into groups first.")
+        raise DataError(
+            f"The column {column!r} has {len(levels)} different values. Put them into groups first."
+        )
     if job.params["baseline"] is not None:
         levels = list(dict.fromkeys([require_level(job.params["baseline"], column, levels), *levels]))
     if left_out := (~values.isin(levels)).sum():
-        job.findings.notes.append(f"{left_out} rows are in other groups of {column}, and are in no curve or test.")
+        job.findings.notes.append(
+            f"{left_out} rows are in other groups of {column}, and are in no curve or test."
+        )
     return {Labels(job.params["labels"]).of(column, level): values == level for level in levels}
 
 
@@ -44,8 +50,22 @@ def report_medians(job: Job, data: FollowUp, curves: dict[str, Any]) -> None:
     for name, curve in curves.items():
         lower, upper = median_survival_times(curve.confidence_interval_).iloc[0]
         events = int(curve.event_observed.sum())
-        rows.append([name, len(curve.durations), events, reached(curve.median_survival_time_), f"{reached(lower)} to {reached(upper)}"])
-    header = [job.params["group"] or "Group", "n", "Events", "Median", f"{percent(job.params['confidence'])} CI"]
+        rows.append(
+            [
+                name,
+                len(curve.durations),
+                events,
+                reached(curve.median_survival_time_),
+                f"{reached(lower)} to {reached(upper)}",
+            ]
+        )
+    header = [
+        job.params["group"] or "Group",
+        "n",
+        "Events",
+        "Median",
+        f"{percent(job.params['confidence'])} CI",
+    ]
     text = f"{data.account} Medians are in the unit of {job.params['time']}; intervals are log-log."
     job.findings.add("medians", "Median survival", text, header, rows)
 
@@ -59,9 +79,23 @@ def report_times(job: Job, curves: dict[str, Any]) -> None:
                 rows.append([time, name, "past the last follow-up", "", 0])
             else:
                 at_risk = int((curve.durations >= time).sum())
-                rows.append([time, name, percent(curve.predict(time)), f"{percent(lower)} to {percent(upper)}", at_risk])
+                rows.append(
+                    [
+                        time,
+                        name,
+                        percent(curve.predict(time)),
+                        f"{percent(lower)} to {percent(upper)}",
+                        at_risk,
+                    ]
+                )
     if rows:
-        header = [job.params["time"], "Group", "Surviving", f"{percent(job.params['confidence'])} CI", "At risk"]
+        header = [
+            job.params["time"],
+            "Group",
+            "Surviving",
+            f"{percent(job.params['confidence'])} CI",
+            "At risk",
+        ]
         job.findings.add("survival_at", "Survival at the chosen times", "", header, rows, most=len(rows))
 
 
@@ -72,7 +106,9 @@ def report_test(job: Job, data: FollowUp, members: dict[str, Any]) -> str:
     (baseline, reference), *others = members.items()
     rows = []
     for name, mask in others:
-        both = pd.DataFrame({"time": data.time, "event": data.event, "group": mask.astype(float)})[mask | reference]
+        both = pd.DataFrame({"time": data.time, "event": data.event, "group": mask.astype(float)})[
+            mask | reference
+        ]
         ratio, interval = "none: a group has no events", ""
         if data.event[mask].any() and data.event[reference].any():
             model = CoxPHFitter(alpha=1 - job.params["confidence"]).fit(both, "time", "event")
@@ -86,7 +122,11 @@ def report_test(job: Job, data: FollowUp, members: dict[str, Any]) -> str:
         "Log-rank test",
         f"Log-rank p = {show_p(test.p_value)} (chi-square {show(float(test.test_statistic))}, {len(others)} df): the "
         f"difference by {job.params['group']} is {verdict} at 0.05."
-        + (" The p-values of the single comparisons are not adjusted for their number." if len(others) > 1 else ""),
+        + (
+            " The p-values of the single comparisons are not adjusted for their number."
+            if len(others) > 1
+            else ""
+        ),
         ["Comparison", "Unadjusted hazard ratio", f"{percent(job.params['confidence'])} CI", "Log-rank p"],
         rows,
     )
@@ -100,11 +140,23 @@ def draw(job: Job, curves: dict[str, Any], p_value: str | None) -> None:
         colour = figures.COLOURS[position % len(figures.COLOURS)]
         style = "-" if position < len(figures.COLOURS) else "--"
         axes.step(curve.timeline, curve.survival_function_, style, where="post", color=colour, label=name)
-        axes.fill_between(curve.timeline, *curve.confidence_interval_.T.to_numpy(), step="post", color=colour, alpha=0.12, lw=0)
+        axes.fill_between(
+            curve.timeline,
+            *curve.confidence_interval_.T.to_numpy(),
+            step="post",
+            color=colour,
+            alpha=0.12,
+            lw=0,
+        )
         censored = np.unique(curve.durations[curve.event_observed == 0])
         axes.plot(censored, curve.survival_function_.loc[censored], "|", color=colour, markersize=5)
     last = max(curve.timeline.max() for curve in curves.values())
-    axes.set(ylim=(0, 1.02), xlim=(-0.03 * last, 1.02 * last), xlabel=job.params["time"], ylabel="Share without the event")
+    axes.set(
+        ylim=(0, 1.02),
+        xlim=(-0.03 * last, 1.02 * last),
+        xlabel=job.params["time"],
+        ylabel="Share without the event",
+    )
     axes.tick_params(labelbottom=True)
     axes.legend(title=job.params["group"], frameon=False)
     if p_value:
@@ -116,7 +168,9 @@ def draw(job: Job, curves: dict[str, Any], p_value: str | None) -> None:
     below.set_title("At risk", loc="left", fontsize=9)
     below.set_yticks(range(len(curves)), list(curves), fontsize=8)
     below.tick_params(length=0, labelbottom=False)
-    job.findings.add("curves", "Kaplan-Meier curves", figure=figures.save(figure, job.output("survival_plot")))
+    job.findings.add(
+        "curves", "Kaplan-Meier curves", figure=figures.save(figure, job.output("survival_plot"))
+    )
 
 
 def main(job: Job) -> None:
@@ -129,7 +183,9 @@ def main(job: Job) -> None:
     rows = (
         (name, *row)
         for name, curve in curves.items()
-        for row in pd.concat([curve.event_table["at_risk"], curve.survival_function_, curve.confidence_interval_], axis=1).itertuples()
+        for row in pd.concat(
+            [curve.event_table["at_risk"], curve.survival_function_, curve.confidence_interval_], axis=1
+        ).itertuples()
     )
     job.write("estimates", ["group", "time", "at_risk", "survival", "lower", "upper"], rows)
     report_medians(job, data, curves)

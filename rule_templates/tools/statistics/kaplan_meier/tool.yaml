@@ -1,6 +1,7 @@
 summary: Draw Kaplan-Meier curves, with median survival and the log-rank test between groups.
 aliases: [survival curves, KM plot, time to event, survival rate]
-citation: "Davidson-Pilon C (2019) lifelines: survival analysis in Python. J Open Source Softw 4:1317."
+citations:
+  - "Davidson-Pilon C (2019) lifelines: survival analysis in Python. J Open Source Softw 4:1317."
 env: statistics
 modules: [lifelines]
 inputs:

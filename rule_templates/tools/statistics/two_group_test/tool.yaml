@@ -1,6 +1,7 @@
 summary: Compare measurements between two groups with a t-test or a rank test, paired or not.
 aliases: [t-test, Welch, Student, Mann-Whitney, Wilcoxon, difference in means]
-citation: Virtanen P et al. (2020) SciPy 1.0. Nat Methods 17:261.
+citations:
+  - Virtanen P et al. (2020) SciPy 1.0. Nat Methods 17:261.
 env: statistics
 modules: [scipy, pandas, matplotlib]
 inputs:

@@ -54,25 +54,34 @@ def read_frame(job: Job) -> tuple[Any, list[str], Table]:
 def two_levels(job: Job, groups: Any) -> tuple[str, str]:
     column = job.params["group"]
     baseline, level = (
-        None if job.params[name] is None else require_level(job.params[name], column, groups) for name in ("baseline", "level")
+        None if job.params[name] is None else require_level(job.params[name], column, groups)
+        for name in ("baseline", "level")
     )
     rest = [name for name in cells.sort_levels(groups) if name not in (baseline, level)]
     unnamed = (baseline is None) + (level is None)
     if (unnamed and len(rest) != unnamed) or (baseline is not None and baseline == level):
-        raise DataError(f"The column {column!r} has the groups {some(cells.sort_levels(groups), 12)}. Name two: level and baseline.")
+        raise DataError(
+            f"The column {column!r} has the groups {some(cells.sort_levels(groups), 12)}. Name two: level and baseline."
+        )
     return baseline or rest.pop(0), level or rest.pop(0)
 
 
-def samples_of(job: Job, frame: Any, measures: list[str], levels: tuple[str, str]) -> dict[str, tuple[Any, Any]]:
+def samples_of(
+    job: Job, frame: Any, measures: list[str], levels: tuple[str, str]
+) -> dict[str, tuple[Any, Any]]:
     """For each measure, the values of the baseline and of the level; in step with each other if paired."""
     first, second = (frame[frame[job.params["group"]] == level] for level in levels)
     if subject := job.params["pair_by"]:
         for rows in (first, second):
             if twice := list(rows[subject][rows[subject].duplicated()]):
-                raise DataError(f"{subject} {some(twice)} has more than one row in a group, so the pairs are unclear.")
+                raise DataError(
+                    f"{subject} {some(twice)} has more than one row in a group, so the pairs are unclear."
+                )
         first, second = first.set_index(subject).align(second.set_index(subject), join="inner", axis=0)
     samples = {}
-    for measure, a, b in zip(measures, first[measures].to_numpy().T, second[measures].to_numpy().T, strict=True):
+    for measure, a, b in zip(
+        measures, first[measures].to_numpy().T, second[measures].to_numpy().T, strict=True
+    ):
         gaps = [np.isnan(a) | np.isnan(b)] * 2 if subject else [np.isnan(a), np.isnan(b)]
         samples[measure] = a[~gaps[0]], b[~gaps[1]]
     return samples
@@ -83,14 +92,20 @@ def t_test(job: Job, result: Result, a: Any, b: Any) -> None:
         test = stats.ttest_rel(b, a, alternative=job.params["alternative"])
         spread, df = (b - a).std(ddof=1), len(a) - 1
     else:
-        test = stats.ttest_ind(b, a, equal_var=job.params["equal_variance"], alternative=job.params["alternative"])
+        test = stats.ttest_ind(
+            b, a, equal_var=job.params["equal_variance"], alternative=job.params["alternative"]
+        )
         df = len(a) + len(b) - 2
         spread = math.sqrt((len(a) * a.var() + len(b) * b.var()) / df)
     if spread > 1e-12 * abs(b.mean()):
         result.difference = b.mean() - a.mean()
         result.lower, result.upper = test.confidence_interval(job.params["confidence"])
         result.effect_size = result.difference / spread * (1 - 3 / (4 * df - 1))
-        result.statistic, result.df, result.p_value = float(test.statistic), float(test.df), float(test.pvalue)
+        result.statistic, result.df, result.p_value = (
+            float(test.statistic),
+            float(test.df),
+            float(test.pvalue),
+        )
 
 
 def rank_test(job: Job, result: Result, a: Any, b: Any) -> None:
@@ -112,7 +127,11 @@ def rank_test(job: Job, result: Result, a: Any, b: Any) -> None:
         total = len(a) * len(b)
         above, spread = test.statistic, math.sqrt(total * (len(a) + len(b) + 1) / 12)
         shifts = np.subtract.outer(b, a).ravel() if total < MAX_DIFFERENCES else None
-    result.statistic, result.p_value, result.effect_size = float(above), float(test.pvalue), float(2 * above / total - 1)
+    result.statistic, result.p_value, result.effect_size = (
+        float(above),
+        float(test.pvalue),
+        float(2 * above / total - 1),
+    )
     if shifts is not None:
         shifts.sort()
         result.difference = float(np.median(shifts))
@@ -123,7 +142,9 @@ def rank_test(job: Job, result: Result, a: Any, b: Any) -> None:
 
 def method_name(job: Job) -> str:
     if job.params["method"] == "rank_test":
-        return "Wilcoxon signed-rank test" if job.params["pair_by"] else "Mann-Whitney (Wilcoxon rank-sum) test"
+        return (
+            "Wilcoxon signed-rank test" if job.params["pair_by"] else "Mann-Whitney (Wilcoxon rank-sum) test"
+        )
     if job.params["pair_by"]:
         return "Paired t-test"
     return ("Student's" if job.params["equal_variance"] else "Welch's") + " t-test for independent samples"
@@ -135,8 +156,9 @@ def report_tests(job: Job, results: list[Result], names: list[str], rows: int) -
     if several:
         untested = sum(math.isnan(result.p_value) for result in results)
         verdict = (
-            f"{hits} of {len(results)} measures differ at FDR {percent(alpha)} (Benjamini-Hochberg); {untested} had too "
-            f"few or only equal values to be tested. Of {rows} observations, each test uses those with a value."
+            f"{hits} of {len(results)} measures differ at FDR {percent(alpha)} (Benjamini-Hochberg); "
+            f"{untested} had too few or only equal values to be tested. "
+            f"Of {rows} observations, each test uses those with a value."
         )
     else:
         used = first.n_baseline + first.n_level
@@ -144,11 +166,19 @@ def report_tests(job: Job, results: list[Result], names: list[str], rows: int) -
             f"The mean of {first.measure} is {show(first.mean_baseline)} in {names[0]} and {show(first.mean_level)} in "
             f"{names[1]}. The difference is {'significant' if hits else 'not significant'} at {alpha:g} "
             f"(p = {show_p(first.p_value)}). {used} of {rows} observations were used"
-            + ("." if used == rows else "; the rest lack a value or a partner, repeat a subject, or are in other groups.")
+            + (
+                "."
+                if used == rows
+                else "; the rest lack a value or a partner, repeat a subject, or are in other groups."
+            )
         )
     ranks = job.params["method"] == "rank_test"
-    sides = {"greater": "one-sided, for an increase", "less": "one-sided, for a decrease"}.get(job.params["alternative"], "two-sided")
-    estimate = "the Hodges-Lehmann shift with a two-sided, approximate interval" if ranks else "that of the means"
+    sides = {"greater": "one-sided, for an increase", "less": "one-sided, for a decrease"}.get(
+        job.params["alternative"], "two-sided"
+    )
+    estimate = (
+        "the Hodges-Lehmann shift with a two-sided, approximate interval" if ranks else "that of the means"
+    )
     header = ["Measure", "Difference", f"{percent(job.params['confidence'])} CI"]
     header += ["Rank-biserial r", "W"] if ranks else ["Hedges' g", "t", "df"]
     job.findings.add(
@@ -157,11 +187,19 @@ def report_tests(job: Job, results: list[Result], names: list[str], rows: int) -
         f"{verdict} The test is {sides}. The difference is {estimate}, {names[1]} minus {names[0]}.",
         [*header, "p", *["Adjusted p"] * several],
         (
-            [item.measure, item.difference, f"{show(item.lower)} to {show(item.upper)}", item.effect_size, item.statistic,
-             *[item.df] * (not ranks), show_p(item.p_value), *[show_p(item.adjusted_p)] * several]
+            [
+                item.measure,
+                item.difference,
+                f"{show(item.lower)} to {show(item.upper)}",
+                item.effect_size,
+                item.statistic,
+                *[item.df] * (not ranks),
+                show_p(item.p_value),
+                *[show_p(item.adjusted_p)] * several,
+            ]
             for item in results
         ),
-    )  # fmt: skip
+    )
 
 
 def report_groups(job: Job, samples: dict[str, tuple[Any, Any]], names: list[str]) -> None:
@@ -199,8 +237,12 @@ def main(job: Job) -> None:
             (rank_test if job.params["method"] == "rank_test" else t_test)(job, results[-1], a, b)
     tested = [result for result in results if not math.isnan(result.p_value)]
     if not tested:
-        raise DataError("Nothing can be tested: each group needs at least two values (or pairs), and they must vary.")
-    for result, adjusted in zip(tested, stats.false_discovery_control([item.p_value for item in tested]), strict=True):
+        raise DataError(
+            "Nothing can be tested: each group needs at least two values (or pairs), and they must vary."
+        )
+    for result, adjusted in zip(
+        tested, stats.false_discovery_control([item.p_value for item in tested]), strict=True
+    ):
         result.adjusted_p = float(adjusted)
     results.sort(key=lambda result: (math.isnan(result.p_value), result.p_value))
     job.write("tests", [field.name for field in fields(Result)], map(astuple, results))

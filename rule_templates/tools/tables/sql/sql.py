@@ -33,7 +33,9 @@ def load_user_table(job: Job, connection: Any, name: str, path: Path) -> None:
             convert = int if types[column] == "integer" else repr
             columns.append([None if math.isnan(value) else convert(value) for value in table.numbers(column)])
     with tempfile.NamedTemporaryFile("w", suffix=".tsv", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows([table.header, *zip(*columns, strict=True)])
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(
+            [table.header, *zip(*columns, strict=True)]
+        )
         file.flush()
         queries.load_tsv(connection, name, file.name, types)
 
@@ -49,8 +51,12 @@ def load(job: Job, connection: Any, name: str) -> None:
         else:
             load_user_table(job, connection, part, path)
     if sources:
-        parts = (f'SELECT *, ? AS source FROM "part {position} of {name}"' for position in range(len(sources)))
-        connection.execute(f"CREATE TABLE {queries.quote(name)} AS {' UNION ALL BY NAME '.join(parts)}", sources)
+        parts = (
+            f'SELECT *, ? AS source FROM "part {position} of {name}"' for position in range(len(sources))
+        )
+        connection.execute(
+            f"CREATE TABLE {queries.quote(name)} AS {' UNION ALL BY NAME '.join(parts)}", sources
+        )
 
 
 def plain(value: object) -> object:
@@ -64,7 +70,7 @@ def main(job: Job) -> None:
     names = job.extra("tables").split()
     for name in names:
         load(job, connection, name)
-    sizes = [f"{name} ({connection.table(queries.quote(name)).shape[0]} rows)" for name in names]
+    sizes = [f"{connection.table(queries.quote(name)).shape[0]} of {name}" for name in names]
     result = queries.select(connection, job.params["query"], job.params["values"])
     header = [column[0] for column in result.description]
     if len(set(header)) < len(header):
@@ -81,10 +87,12 @@ def main(job: Job) -> None:
             yield from cleaned
 
     job.write("table", header, rows())
-    text = f"{count} {'row' if count == 1 else 'rows'}, computed from the table{'s' * (len(sizes) > 1)} {', '.join(sizes)}."
+    text = f"Rows in the result: {count}. Rows read: {', '.join(sizes)}."
     if 0 < len(shown) < count:
         text += f" The first {len(shown)} are shown."
-    job.findings.add("rows", job.params["title"], text if count else job.params["if_empty"], header, shown, most=len(shown))
+    job.findings.add(
+        "rows", job.params["title"], text if count else job.params["if_empty"], header, shown, most=len(shown)
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 summary: Answer a particular question, or filter, recode, join or reshape tables, with one DuckDB SELECT.
 aliases: [query, subset, count, aggregate, list, lookup]
-citation: Raasveldt M, Mühleisen H (2019) DuckDB. SIGMOD 2019:1981.
+citations:
+  - Raasveldt M, Mühleisen H (2019) DuckDB. SIGMOD 2019:1981.
 env: tables
 modules: [duckdb]
 any_inputs:
@@ -19,4 +20,5 @@ findings:
   rows: the resulting rows
 resources:
   mem_mb: {base: 1500, per_gb: 5000}
+  runtime: {base: 15, per_gb: 5}
 script: sql.py

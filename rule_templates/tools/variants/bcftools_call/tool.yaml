@@ -1,6 +1,7 @@
 summary: Call germline SNPs and indels jointly in all samples with bcftools.
 aliases: [variant calling, genotyping, mpileup]
-citation: Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
+citations:
+  - Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
 env: htslib
 programs: {bcftools: bcftools, samtools: samtools}
 inputs:
@@ -11,7 +12,7 @@ inputs:
   targets: {kind: regions, format: bed, optional: true, doc: call only here}
 outputs:
   raw_vcf:
-    {kind: variants, format: vcf, facts: {indexed: true}, doc: Unfiltered calls, file: raw.vcf.gz,
+    {kind: variants, format: vcf, facts: {indexed: true}, doc: Unfiltered calls, file: raw.vcf.gz, size: 0.005,
      parts: {csi: raw.vcf.gz.csi}}
 params:
   ploidy: {type: integer, default: 2, min: 1, max: 2, doc: Copies of each sequence; the same for all chromosomes.}
@@ -20,7 +21,7 @@ params:
   max_depth: {type: integer, default: 1000, min: 1, doc: Reads used at one position in one sample.}
 resources:
   threads: 8
-  mem_mb: {base: 4000, per_gb: 10}
+  mem_mb: {base: 1000, per_thread: 500, per_gb: 10}
   runtime: {base: 15, per_gb: 15}
 uses: [calling.sh]
 command: |

@@ -1,6 +1,7 @@
 summary: Join the calls of separate regions into one VCF.
 aliases: [gather, concatenate]
-citation: Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
+citations:
+  - Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
 env: htslib
 programs: {bcftools: bcftools}
 inputs:

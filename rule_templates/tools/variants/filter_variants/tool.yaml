@@ -1,6 +1,7 @@
 summary: Split multi-allelic calls, left-align indels, and remove low-quality calls.
 aliases: [QUAL, VCF filter, normalise]
-citation: Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
+citations:
+  - Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
 env: htslib
 programs: {bcftools: bcftools}
 inputs:

@@ -1,6 +1,7 @@
 summary: Write a VCF as a table with one row for each variant and sample.
 aliases: [genotypes]
-citation: Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
+citations:
+  - Danecek P et al. (2021) Twelve years of SAMtools and BCFtools. GigaScience 10:giab008.
 env: htslib
 programs: {bcftools: bcftools}
 inputs:
@@ -10,6 +11,7 @@ outputs:
     kind: table
     doc: One row for each variant and sample; type is SNP, INDEL, MNP or OTHER; alt_copies is 0, 1 or 2, or NULL if not called
     file: genotypes.tsv
+    size: 10
     columns:
       {chrom: text, pos: integer, ref: text, alt: text, type: text, qual: number, sample: text, genotype: text,
        alt_copies: integer, depth: integer}

@@ -1,6 +1,7 @@
 summary: Count variants in all samples and in each, with the Ts/Tv ratio.
 aliases: [variant statistics, SNP counts]
-citation: Raasveldt M, Mühleisen H (2019) DuckDB. SIGMOD 2019:1981.
+citations:
+  - Raasveldt M, Mühleisen H (2019) DuckDB. SIGMOD 2019:1981.
 env: tables
 modules: [duckdb]
 inputs:
@@ -18,4 +19,5 @@ findings:
   per_sample: SNPs and indels carried by each sample
 resources:
   mem_mb: {base: 1000, per_gb: 1000}
+  runtime: {base: 10, per_gb: 2}
 script: variant_stats.py

@@ -42,7 +42,11 @@ def main(job: Job) -> None:
     queries.load_tsv(connection, "genotypes", job.path("genotypes"), COLUMNS)
     variants, snps, indels, lowest, transitions = connection.execute(TOTALS).fetchone()
     rows = connection.execute(PER_SAMPLE).fetchall()
-    job.write("variant_counts", ["sample", "snps", "indels", "heterozygous", "homozygous", "not_called", "mean_depth"], rows)
+    job.write(
+        "variant_counts",
+        ["sample", "snps", "indels", "heterozygous", "homozygous", "not_called", "mean_depth"],
+        rows,
+    )
     if not variants:
         job.findings.warnings.append("No variant passed. Check the depth of the reads, and the filters.")
     ratio = f" Ts/Tv is {show(transitions / (snps - transitions))}." if snps > transitions else ""

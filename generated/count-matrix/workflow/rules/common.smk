@@ -1,0 +1,23 @@
+import sys
+
+from snakemake import __version__ as snakemake_version
+from snakemake.utils import validate
+
+sys.path.insert(0, "workflow/scripts")
+
+from agentflow_runtime.cluster import Cluster
+from agentflow_runtime.project import Project, code_of, retire
+from agentflow_runtime.software import Software
+
+validate(config, "../schemas/config.schema.yaml")
+project = Project(config)
+software = Software(workflow, project.input_folders)
+cluster = Cluster(workflow)
+
+
+wildcard_constraints:
+    unit=r"[\w.-]+",
+    sample=r"[\w.-]+",
+    group=r"[\w.-]+",
+    pair=r"[\w.-]+",
+    item=r"[\w-]+",

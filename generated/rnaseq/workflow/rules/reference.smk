@@ -1,0 +1,99 @@
+# Unpack a reference genome and index it.
+rule prepare_reference:
+    input:
+        sequences=project.input("genome"),
+        job_sh="workflow/scripts/job.sh",
+    output:
+        reference="results/prepare_reference/genome.fa",
+        reference_fai="results/prepare_reference/genome.fa.fai",
+        versions="results/prepare_reference/versions.txt",
+    log:
+        "logs/prepare_reference.log",
+    group:
+        "prepare_reference"
+    conda:
+        "../envs/htslib.yaml"
+    container:
+        software.image("htslib")
+    resources:
+        **cluster.placement(),
+        mem_mb=cluster.memory(1000),
+        runtime=cluster.minutes(10, per_gb=10),
+    shell:
+        r"""
+        source {input.job_sh:q} {log:q}
+        record_versions samtools >{output.versions:q}
+        name=$(original {input.sequences:q})
+        # Windows line ends and a byte order mark would become part of names.
+        gzip -cdf <{input.sequences:q} | tr -d '\r\357\273\277' | grep . >{output.reference:q} \
+            || stop "$name is cut short or damaged. Copy or download it again."
+        samtools faidx {output.reference:q} \
+            || stop "$name cannot be indexed. Within a sequence, all lines but the last must be equally long."
+        (("$(grep -c '^>' {output.reference:q})" == "$(wc -l <{output.reference_fai:q})")) \
+            || stop "$name has two sequences with the same name, or an empty one."
+        """
+
+
+# Read exons, splice sites and gene symbols from a GTF or GFF3, and check them against
+# the genome.
+rule gene_models:
+    input:
+        annotation=project.input("genes"),
+        reference="results/prepare_reference/genome.fa",
+        reference_fai="results/prepare_reference/genome.fa.fai",
+        code=code_of("gene_models.py"),
+    output:
+        exons="results/gene_models/exons.saf",
+        splice_sites="results/gene_models/splice_sites.tsv",
+        genes="results/gene_models/genes.tsv",
+        findings="results/gene_models/findings.json",
+    log:
+        "logs/gene_models.log",
+    group:
+        "prepare_reference"
+    conda:
+        "../envs/tables.yaml"
+    container:
+        software.image("tables")
+    resources:
+        **cluster.placement(),
+        mem_mb=cluster.memory(1500, per_gb=4000, of="annotation"),
+        runtime=cluster.minutes(10, per_gb=2, of="annotation"),
+    script:
+        "../scripts/gene_models.py"
+
+
+# Build the HISAT2 index of a reference genome.
+rule hisat2_index:
+    input:
+        reference="results/prepare_reference/genome.fa",
+        reference_fai="results/prepare_reference/genome.fa.fai",
+        job_sh="workflow/scripts/job.sh",
+        indexes_sh="workflow/scripts/indexes.sh",
+    output:
+        index=directory("results/hisat2_index/index"),
+        versions="results/hisat2_index/versions.txt",
+    log:
+        "logs/hisat2_index.log",
+    group:
+        "prepare_reference"
+    conda:
+        "../envs/hisat2.yaml"
+    container:
+        software.image("hisat2")
+    threads: cluster.threads(8, mb_each=5)
+    resources:
+        **cluster.placement(),
+        mem_mb=cluster.memory(1500, per_gb=4000),
+        runtime=cluster.minutes(15, per_gb=40),
+    shell:
+        r"""
+        source {input.job_sh:q} {log:q}
+        source {input.indexes_sh:q}
+        record_versions hisat2-build >{output.versions:q}
+        threads={threads}
+        build() {{
+            hisat2-build --threads $threads "$2" "$1/genome"
+        }}
+        build_or_reuse {output.index:q} {input.reference:q} {output.versions:q}
+        """

@@ -1,0 +1,68 @@
+# Unpack a reference genome and index it.
+rule prepare_reference:
+    input:
+        sequences=project.input("genome"),
+        job_sh="workflow/scripts/job.sh",
+    output:
+        reference="results/prepare_reference/genome.fa",
+        reference_fai="results/prepare_reference/genome.fa.fai",
+        versions="results/prepare_reference/versions.txt",
+    log:
+        "logs/prepare_reference.log",
+    group:
+        "prepare_reference"
+    conda:
+        "../envs/htslib.yaml"
+    container:
+        software.image("htslib")
+    resources:
+        **cluster.placement(),
+        mem_mb=cluster.memory(1000),
+        runtime=cluster.minutes(10, per_gb=10),
+    shell:
+        r"""
+        source {input.job_sh:q} {log:q}
+        record_versions samtools >{output.versions:q}
+        name=$(original {input.sequences:q})
+        # Windows line ends and a byte order mark would become part of names.
+        gzip -cdf <{input.sequences:q} | tr -d '\r\357\273\277' | grep . >{output.reference:q} \
+            || stop "$name is cut short or damaged. Copy or download it again."
+        samtools faidx {output.reference:q} \
+            || stop "$name cannot be indexed. Within a sequence, all lines but the last must be equally long."
+        (("$(grep -c '^>' {output.reference:q})" == "$(wc -l <{output.reference_fai:q})")) \
+            || stop "$name has two sequences with the same name, or an empty one."
+        """
+
+
+# Build the BWA index of a reference genome.
+rule bwa_index:
+    input:
+        reference="results/prepare_reference/genome.fa",
+        reference_fai="results/prepare_reference/genome.fa.fai",
+        job_sh="workflow/scripts/job.sh",
+        indexes_sh="workflow/scripts/indexes.sh",
+    output:
+        index=directory("results/bwa_index/index"),
+        versions="results/bwa_index/versions.txt",
+    log:
+        "logs/bwa_index.log",
+    group:
+        "prepare_reference"
+    conda:
+        "../envs/bwa.yaml"
+    container:
+        software.image("bwa")
+    resources:
+        **cluster.placement(),
+        mem_mb=cluster.memory(1000, per_gb=2000),
+        runtime=cluster.minutes(15, per_gb=60),
+    shell:
+        r"""
+        source {input.job_sh:q} {log:q}
+        source {input.indexes_sh:q}
+        record_versions bwa >{output.versions:q}
+        build() {{
+            bwa index -p "$1/genome" "$2"
+        }}
+        build_or_reuse {output.index:q} {input.reference:q} {output.versions:q}
+        """

@@ -1,0 +1,69 @@
+# Record the size and SHA-256 of every input file.
+rule checksums:
+    input:
+        files=project.all_inputs,
+        code=code_of("checksums.py"),
+    output:
+        table="results/checksums.tsv",
+    log:
+        "logs/checksums.log",
+    localrule: True
+    conda:
+        "../envs/tables.yaml"
+    container:
+        software.image("tables")
+    params:
+        files_names=project.all_input_names,
+    script:
+        "../scripts/checksums.py"
+
+
+# Answer the question from the findings of all steps.
+rule summary:
+    input:
+        align__trimming=project.files("results/align/{unit}.fastp.json"),
+        align__flagstat=project.files("results/align/{unit}.flagstat.txt"),
+        mark_duplicates__bam=project.files(
+            "results/mark_duplicates/{sample}.bam",
+        ),
+        mark_duplicates__flagstat=project.files(
+            "results/mark_duplicates/{sample}.flagstat.txt",
+        ),
+        alignment_report__mapping_table="results/alignment_report/mapping.tsv",
+        call__raw_vcf="results/call/raw.vcf.gz",
+        filter__vcf="results/filter/filtered.vcf.gz",
+        genotypes__genotypes="results/genotypes/genotypes.tsv",
+        variant_stats__variant_counts="results/variant_stats/variants_per_sample.tsv",
+        private_variants__table="results/private_variants/result.tsv",
+        private_counts__table="results/private_counts/result.tsv",
+        prepare_reference__versions="results/prepare_reference/versions.txt",
+        bwa_index__versions="results/bwa_index/versions.txt",
+        align__versions=project.files("results/align/{unit}.versions.txt"),
+        mark_duplicates__versions=project.files(
+            "results/mark_duplicates/{sample}.versions.txt",
+        ),
+        alignment_report__findings="results/alignment_report/findings.json",
+        call__versions="results/call/versions.txt",
+        filter__versions="results/filter/versions.txt",
+        genotypes__versions="results/genotypes/versions.txt",
+        variant_stats__findings="results/variant_stats/findings.json",
+        private_variants__findings="results/private_variants/findings.json",
+        private_counts__findings="results/private_counts/findings.json",
+        checksums="results/checksums.tsv",
+        outline="workflow/resources/outline.json",
+        code=code_of("summary.py"),
+    output:
+        summary="results/summary.md",
+        provenance="results/provenance.json",
+    log:
+        "logs/summary.log",
+    localrule: True
+    conda:
+        "../envs/tables.yaml"
+    container:
+        software.image("tables")
+    params:
+        settings=lambda wildcards: config["steps"],
+        snakemake=snakemake_version,
+    script:
+        "../scripts/summary.py"

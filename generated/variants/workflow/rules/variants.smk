@@ -1,0 +1,155 @@
+# Call germline SNPs and indels jointly in all samples with bcftools.
+rule call:
+    input:
+        bams=project.files("results/mark_duplicates/{sample}.bam"),
+        bams_csi=project.files("results/mark_duplicates/{sample}.bam.csi"),
+        reference="results/prepare_reference/genome.fa",
+        reference_fai="results/prepare_reference/genome.fa.fai",
+        job_sh="workflow/scripts/job.sh",
+        calling_sh="workflow/scripts/calling.sh",
+    output:
+        raw_vcf="results/call/raw.vcf.gz",
+        raw_vcf_csi="results/call/raw.vcf.gz.csi",
+        versions="results/call/versions.txt",
+    log:
+        "logs/call.log",
+    group:
+        "call"
+    conda:
+        "../envs/htslib.yaml"
+    container:
+        software.image("htslib")
+    threads: cluster.threads(8, mb_each=20)
+    resources:
+        **cluster.placement(),
+        mem_mb=cluster.memory(1000, per_gb=10, per_thread=500),
+        runtime=cluster.minutes(15, per_gb=15),
+    params:
+        bams_names=project.names("sample"),
+        ploidy=project.setting("call", "ploidy"),
+        region=project.setting("call", "region"),
+        min_mapping_quality=project.setting("call", "min_mapping_quality"),
+        max_depth=project.setting("call", "max_depth"),
+    shell:
+        r"""
+        source {input.job_sh:q} {log:q}
+        source {input.calling_sh:q}
+        record_versions bcftools samtools >{output.versions:q}
+        printf '%s\n' {input.bams:q} >"$scratch/bams"
+        printf '%s\n' {params.bams_names:q} >"$scratch/samples"
+        require_same_genome {input.reference_fai:q}
+        region={params.region:q}
+        split_genome {input.reference_fai:q} {threads} "$region"
+        options=(-f {input.reference:q} -q {params.min_mapping_quality:q} -d {params.max_depth:q})
+        targets=''
+        if [[ $targets ]]; then
+            clean_targets "$targets" {input.reference_fai:q}
+            options+=(-T "$scratch/targets.bed")
+        fi
+        call_parts {threads} {params.ploidy:q} "${{options[@]}}"
+        bcftools concat --no-version -Oz --threads {threads} -o {output.raw_vcf:q} -f "$scratch/called"
+        bcftools index {output.raw_vcf:q}
+        """
+
+
+# Split multi-allelic calls, left-align indels, and remove low-quality calls.
+rule filter:
+    input:
+        variants="results/call/raw.vcf.gz",
+        variants_csi="results/call/raw.vcf.gz.csi",
+        reference="results/prepare_reference/genome.fa",
+        reference_fai="results/prepare_reference/genome.fa.fai",
+        job_sh="workflow/scripts/job.sh",
+    output:
+        vcf="results/filter/filtered.vcf.gz",
+        vcf_csi="results/filter/filtered.vcf.gz.csi",
+        versions="results/filter/versions.txt",
+    log:
+        "logs/filter.log",
+    group:
+        "call"
+    conda:
+        "../envs/htslib.yaml"
+    container:
+        software.image("htslib")
+    resources:
+        **cluster.placement(),
+        mem_mb=cluster.memory(1000),
+        runtime=cluster.minutes(10, per_gb=20),
+    params:
+        min_qual=project.setting("filter", "min_qual"),
+        min_site_depth=project.setting("filter", "min_site_depth"),
+        keep=project.setting("filter", "keep"),
+    shell:
+        r"""
+        source {input.job_sh:q} {log:q}
+        record_versions bcftools >{output.versions:q}
+        test='QUAL>='{params.min_qual:q}
+        if [[ {params.min_site_depth:q} != 0 ]]; then test+=' && INFO/DP>='{params.min_site_depth:q}; fi
+        if [[ {params.keep:q} == snps ]]; then test+=' && TYPE="snp"'; fi
+        if [[ {params.keep:q} == indels ]]; then test+=' && TYPE="indel"'; fi
+        bcftools norm --no-version -m -any -f {input.reference:q} -Ou {input.variants:q} \
+            | bcftools view --no-version -i "$test" -Oz -o {output.vcf:q}
+        bcftools index {output.vcf:q}
+        """
+
+
+# Write a VCF as a table with one row for each variant and sample.
+rule genotypes:
+    input:
+        variants="results/filter/filtered.vcf.gz",
+        variants_csi="results/filter/filtered.vcf.gz.csi",
+        job_sh="workflow/scripts/job.sh",
+    output:
+        genotypes="results/genotypes/genotypes.tsv",
+        versions="results/genotypes/versions.txt",
+    log:
+        "logs/genotypes.log",
+    group:
+        "call"
+    conda:
+        "../envs/htslib.yaml"
+    container:
+        software.image("htslib")
+    resources:
+        **cluster.placement(),
+        mem_mb=cluster.memory(1000),
+        runtime=cluster.minutes(10, per_gb=60),
+    shell:
+        r"""
+        source {input.job_sh:q} {log:q}
+        record_versions bcftools >{output.versions:q}
+        printf 'chrom\tpos\tref\talt\ttype\tqual\tsample\tgenotype\talt_copies\tdepth\n' >{output.genotypes:q}
+        bcftools norm -m -any -Ou {input.variants:q} \
+            | bcftools query -u -f '[%CHROM\t%POS\t%REF\t%ALT\t%TYPE\t%QUAL\t%SAMPLE\t%GT\t%DP\n]' \
+            | awk -F'\t' -v OFS='\t' '{{ calls = $8; copies = gsub("1", "", calls)
+                if (!copies && $8 ~ "[.]") copies = "NA"
+                if (gsub("\"", "\"\"", $7)) $7 = "\"" $7 "\""
+                if ($6 == ".") $6 = "NA"
+                if ($9 == ".") $9 = "NA"
+                $9 = copies OFS $9; print }}' >>{output.genotypes:q}
+        """
+
+
+# Count variants in all samples and in each, with the Ts/Tv ratio.
+rule variant_stats:
+    input:
+        genotypes="results/genotypes/genotypes.tsv",
+        code=code_of("variant_stats.py"),
+    output:
+        variant_counts="results/variant_stats/variants_per_sample.tsv",
+        findings="results/variant_stats/findings.json",
+    log:
+        "logs/variant_stats.log",
+    group:
+        "call"
+    conda:
+        "../envs/tables.yaml"
+    container:
+        software.image("tables")
+    resources:
+        **cluster.placement(),
+        mem_mb=cluster.memory(1000, per_gb=1000),
+        runtime=cluster.minutes(10, per_gb=2),
+    script:
+        "../scripts/variant_stats.py"

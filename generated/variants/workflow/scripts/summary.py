@@ -1,0 +1,7 @@
+"""Write results/summary.md."""
+
+from agentflow_runtime.job import run
+from agentflow_runtime.summary import write_summary
+
+if __name__ == "__main__":
+    run(write_summary)

@@ -1,0 +1,3 @@
+example: variants
+expect:
+  bwa_index/index/genome.ann: ['^12000 2 ']

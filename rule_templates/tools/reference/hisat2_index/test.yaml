@@ -1,0 +1,3 @@
+example: rnaseq
+expect:
+  hisat2_index/index/genome.1.ht2: [chr1]

@@ -1,0 +1,3 @@
+example: variants
+expect:
+  prepare_reference/genome.fa.fai: ['^chr1\t6000\t', '^chr2\t6000\t']
