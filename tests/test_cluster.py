@@ -122,7 +122,11 @@ def sleeping(slurm, example):
     """A run whose first cluster job is under way."""
     question = example("variants")
     project = agentflow.plan(question, output=question.parent / "out", software="host").project
-    edit(project / "workflow/rules/reference.smk", "bwa index", "touch started; sleep 600; bwa index")
+    edit(
+        project / "workflow/rules/reference.smk",
+        "build_or_reuse",
+        "mkdir {output.index}; touch started; sleep 600; x",
+    )
     edit(project / "slurm/config.yaml", "retries: 2", "retries: 0")
     command = [sys.executable, "-m", "agentflow", "run", project, "--profile", "slurm"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

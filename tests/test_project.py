@@ -63,7 +63,7 @@ def test_the_committed_projects_are_what_the_examples_give(tmp_path, name):
 
 def test_a_question_runs_once_and_then_rests(folder):
     first = cli("run", "question.txt", "--software", "host", cwd=folder)
-    assert "generated/two-groups/results/summary.md" in first.stdout and "[2/2] summary" in first.stderr
+    assert "generated/two-groups/results/summary.md" in first.stdout and "[3/3] summary" in first.stderr
     project = folder / "generated/two-groups"
     stamps = {
         path: path.stat().st_mtime_ns
@@ -177,8 +177,8 @@ def test_an_interrupted_run_cleans_up(example, number):
     project = agentflow.plan(question, output=question.parent / "out", software="host").project
     edit(
         project / "workflow/rules/reference.smk",
-        "bwa index",
-        "touch started; sleep 300 & sleep 300; bwa index",
+        "build_or_reuse",
+        "mkdir {output.index}; touch started; sleep 300 & sleep 300; x",
     )
     process = subprocess.Popen([sys.executable, "-m", "agentflow", "run", project], stderr=subprocess.DEVNULL)
     try:

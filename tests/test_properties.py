@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from hypothesis import assume, example, given, settings
+from hypothesis import Phase, assume, example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -116,7 +116,8 @@ def test_any_plan_that_validates_passes_a_dry_run(tmp_path):
     make_example("rnaseq", tmp_path)
     inputs = Reader(tmp_path).load(parse_plan({"inputs": INPUTS, "steps": [{"id": "x", "tool": "x"}]}).inputs)
 
-    @settings(max_examples=10)
+    # Each try starts Snakemake, so a failure is shown as it is, not shrunk.
+    @settings(max_examples=10, phases=[Phase.generate])
     @given(steps_that_validate(inputs))
     def check(steps):
         assume(len(steps) > 3)

@@ -38,6 +38,7 @@ def test_short_steps_share_a_job_and_long_ones_never_do(example):
         "call": ["call", "filter", "genotypes", "variant_stats", "private_variants", "private_counts"],
     }
     grow(question.parent.glob("data/reads/*"), 2 * 10**9)
+    write(question.parent / "data/genome.fa", ">chr1\n" + "ACGT\n" * 9000)
     grow([question.parent / "data/genome.fa"], 3 * 10**9)
     assert groups(question) == {
         "filter": ["filter", "genotypes", "variant_stats", "private_variants", "private_counts"]

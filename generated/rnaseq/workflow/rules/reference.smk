@@ -91,9 +91,6 @@ rule hisat2_index:
         source {input.job_sh:q} {log:q}
         source {input.indexes_sh:q}
         record_versions hisat2-build >{output.versions:q}
-        threads={threads}
-        build() {{
-            hisat2-build --threads $threads "$2" "$1/genome"
-        }}
-        build_or_reuse {output.index:q} {input.reference:q} {output.versions:q}
+        build_or_reuse {output.index:q} {input.reference:q} {output.versions:q} \
+            hisat2-build --threads {threads} {input.reference:q} {output.index:q}/genome
         """

@@ -61,8 +61,6 @@ rule bwa_index:
         source {input.job_sh:q} {log:q}
         source {input.indexes_sh:q}
         record_versions bwa >{output.versions:q}
-        build() {{
-            bwa index -p "$1/genome" "$2"
-        }}
-        build_or_reuse {output.index:q} {input.reference:q} {output.versions:q}
+        build_or_reuse {output.index:q} {input.reference:q} {output.versions:q} \
+            bwa index -p {output.index:q}/genome {input.reference:q}
         """

@@ -189,7 +189,8 @@ class Accountant:
             *(pattern for reading in self._readings for pattern in reading.beyond),
         ]
         found = [match[0] for pattern in patterns for match in self._unread(phrase(pattern), start, end)]
-        if any(mention.column in self._bound for mention in self._mentions.within(start, end)):
+        sentence = self._text.clause_at(start).sentence
+        if any(mention.column in self._bound for mention in self._mentions.within(*sentence)):
             found += [match[0] for match in self._unread(phrase("<role>"), start, end)]
         for match in self._numbers(start, end):
             if not match[0].isdecimal() or _COMPARISON.search(self._text.text, start, match.start()):

@@ -13,7 +13,5 @@ resources:
   runtime: {base: 15, per_gb: 60}
 uses: [indexes.sh]
 command: |
-  build() {
-      bwa index -p "$1/genome" "$2"
-  }
-  build_or_reuse {output.index} {input.reference} {output.versions}
+  build_or_reuse {output.index} {input.reference} {output.versions} \
+      bwa index -p {output.index}/genome {input.reference}

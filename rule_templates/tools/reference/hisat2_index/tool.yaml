@@ -15,8 +15,5 @@ resources:
   runtime: {base: 15, per_gb: 40}
 uses: [indexes.sh]
 command: |
-  threads={threads}
-  build() {
-      hisat2-build --threads $threads "$2" "$1/genome"
-  }
-  build_or_reuse {output.index} {input.reference} {output.versions}
+  build_or_reuse {output.index} {input.reference} {output.versions} \
+      hisat2-build --threads {threads} {input.reference} {output.index}/genome
