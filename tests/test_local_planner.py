@@ -188,7 +188,7 @@ ASKED = {
     GENES + "dex vs DMSO with p < 0.01?": "unread",
     GENES + "dex vs DMSO? Use edgeR.": "unread",
     GENES + "dex vs DMSO? Our cut-off is 0.001.": "unread",
-    "t-test of glucose by genotype in mice.csv. KO is normal in our lab and so is the comparator.": "unread",
+    "t-test of glucose by genotype in mice.csv. KO serves, in our lab, as the comparator.": "unread",
     GENES + "dex vs DMSO? The same three kits were used in both conditions.": "covariates",
     CALL + "I have no use for indels.": "unread",
     CALL + "They are bacterial isolates.": "ploidy",

@@ -41,11 +41,12 @@ def test_short_steps_share_a_job_and_long_ones_never_do(example):
     write(question.parent / "data/genome.fa", ">chr1\n" + "ACGT\n" * 9000)
     grow([question.parent / "data/genome.fa"], 3 * 10**9)
     assert groups(question) == {
-        "filter": ["filter", "genotypes", "variant_stats", "private_variants", "private_counts"]
+        "filter": ["filter", "genotypes", "variant_stats"],
+        "private_variants": ["private_variants", "private_counts"],
     }
     asked = snakemake(question.parent / "out", "--dry-run", "--profile", "slurm")
     assert re.search(r"rule align:(?s:.*?)threads: 8\n.*mem_mb=3900.*", asked) and "runtime=175" in asked
-    assert "localrule checksums" not in asked and "localrule summary" in asked
+    assert content(question.parent / "out/workflow/rules/summary.smk").count("localrule") == 1
 
 
 @pytest.fixture

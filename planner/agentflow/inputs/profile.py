@@ -43,8 +43,10 @@ def _column(table: Table, name: str) -> Column:
         column_type, fault = table.type_of(name), ""
     except DataError as error:
         column_type, fault = "number", str(error)
-    levels = {level for cell in distinct if (level := cells.level(cell)) is not None}
-    missing = sum(text.count(cell) for cell in distinct if cells.is_missing(cell))
+    # Plain digits, which are most cells of a large table, are their own level.
+    others = {cell: cells.level(cell) for cell in distinct if not cell.isdecimal()}
+    levels = (distinct - others.keys()) | {level for level in others.values() if level is not None}
+    missing = sum(text.count(cell) for cell, level in others.items() if level is None)
     repeats = len(levels) < len(text) - missing
     if is_subject_column(name) or name == "row_name":
         personal = len(levels) > 2 or not repeats

@@ -1,5 +1,7 @@
 """Try a query on empty tables, which finds its faults and the columns that it will give."""
 
+import re
+
 from agentflow.model.facts import Column, ColumnType, TableFacts
 from agentflow.model.plan import Params
 from agentflow.passes.params import Tables
@@ -22,9 +24,10 @@ def try_query(query: str, values: Params, tables: Tables) -> TableFacts | None:
             types = {column.name: "text" if column.fault else column.type for column in table.columns}
             columns = (f"{queries.quote(column)} {queries.SQL_TYPES[kind]}" for column, kind in types.items())
             queries.run(connection, f"CREATE TABLE {queries.quote(name)} ({', '.join(columns)})")
-        describe = f"DESCRIBE {query}"
+        # Only types matter here, and binding real values would make DuckDB import pandas.
+        describe = "DESCRIBE " + re.sub(r"\$(\w+)", lambda m: "$$0$$" if m[1] in values else m[0], query)
         try:
-            described = within(SECONDS, lambda: queries.select(connection, describe, values).fetchall())
+            described = within(SECONDS, lambda: queries.select(connection, describe, {}).fetchall())
         except TimeoutError as error:
             connection.interrupt()
             raise DataError("The query takes too long even to be checked.") from error

@@ -23,7 +23,7 @@ rule call:
     resources:
         **cluster.placement(),
         mem_mb=cluster.memory(1000, per_gb=10, per_thread=500),
-        runtime=cluster.minutes(15, per_gb=15),
+        runtime=cluster.minutes(15, per_gb=15, of="bams"),
     params:
         bams_names=project.names("sample"),
         ploidy=project.setting("call", "ploidy"),
@@ -75,7 +75,7 @@ rule filter:
     resources:
         **cluster.placement(),
         mem_mb=cluster.memory(1000),
-        runtime=cluster.minutes(10, per_gb=20),
+        runtime=cluster.minutes(10, per_gb=20, of="variants"),
     params:
         min_qual=project.setting("filter", "min_qual"),
         min_site_depth=project.setting("filter", "min_site_depth"),

@@ -22,7 +22,7 @@ params:
 resources:
   threads: 8
   mem_mb: {base: 1000, per_thread: 500, per_gb: 10}
-  runtime: {base: 15, per_gb: 15}
+  runtime: {base: 15, per_gb: 15, of: bams}
 uses: [calling.sh]
 command: |
   printf '%s\n' {input.bams} >"$scratch/bams"

@@ -16,7 +16,7 @@ params:
   min_site_depth: {type: integer, default: 0, min: 0, doc: Calls with fewer reads in all samples together (INFO/DP) are removed.}
   keep: {type: choice, choices: [all, snps, indels], default: all, doc: The kinds of variant to keep.}
 resources:
-  runtime: {base: 10, per_gb: 20}
+  runtime: {base: 10, per_gb: 20, of: variants}
 command: |
   test='QUAL>='{params.min_qual}
   if [[ {params.min_site_depth} != 0 ]]; then test+=' && INFO/DP>='{params.min_site_depth}; fi

@@ -125,23 +125,30 @@ def read_table(path: Path, limit: int = -1) -> Table:
     return _find_table(name, _text_rows(text, name, complete), complete)
 
 
-def _text_rows(text: str, name: str, complete: bool) -> list[tuple[int, list[str]]]:
-    from clevercsv import Detector
-
-    text = text.rstrip("\x1a")
+def _delimiter(text: str) -> str:
     lines = (line for line in io.StringIO(text[:500_000], newline=None) if line.strip() and line[0] != "#")
     sample = "".join(itertools.islice(lines, 40))
     # Words hold spaces, so a space separates columns only where nothing else does.
     candidates = [mark for mark in "\t,;|" if sample.count(mark) >= sample.count("\n") / 2] or [" "]
-    dialect = Detector().detect(sample[:30_000], delimiters=candidates) if len(candidates) > 1 else None
-    delimiter = dialect.delimiter if dialect and dialect.delimiter else candidates[0]
+    if len(candidates) == 1:
+        return candidates[0]
+    from clevercsv import Detector
+
+    dialect = Detector().detect(sample[:30_000], delimiters=candidates)
+    return dialect.delimiter if dialect and dialect.delimiter else candidates[0]
+
+
+def _text_rows(text: str, name: str, complete: bool) -> list[tuple[int, list[str]]]:
+    text = text.rstrip("\x1a")
+    delimiter = _delimiter(text)
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-    rows, line, is_ascii = [], 1, text.isascii()
+    clean = str.strip if text.isascii() and "'" not in text else lambda cell: unguard(_narrow(cell).strip())
+    rows, line = [], 1
     try:
         for row in reader:
             if reader.line_num > line and complete and any(cell.count(delimiter) > 1 for cell in row):
                 _refuse_open_quote(row, name, line)
-            rows.append((line, [unguard(cell.strip()) for cell in (row if is_ascii else map(_narrow, row))]))
+            rows.append((line, list(map(clean, row))))
             line = reader.line_num + 1
     except csv.Error as error:
         raise DataError(f"{name}, line {line}: {error}. Is a quotation mark left open?") from error

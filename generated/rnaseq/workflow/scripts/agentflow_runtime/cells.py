@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from .errors import DataError
 
@@ -42,7 +42,9 @@ def sort_levels(levels: Iterable[str]) -> list[str]:
     )
 
 
-def mostly_numbers(cells: Iterable[str]) -> bool:
+def mostly_numbers(cells: Collection[str]) -> bool:
+    if cells and all(map(str.isdecimal, cells)):
+        return True
     present = {cell for cell in cells if cell.lower() not in _MISSING_NUMBER}
     numeric = sum(map(is_number, present))
     # A few codes among words, as in stages 1, 2, 3a and 3b, are categories.
