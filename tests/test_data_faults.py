@@ -1,6 +1,7 @@
 """Faults that only a job can see must stop it with the cause, and their healthy twins must pass."""
 
 import gzip
+import random
 import shutil
 
 import pytest
@@ -161,3 +162,39 @@ def test_repeated_subjects_and_unclear_codes(tmp_path):
         cause in message for cause in ("needs independent rows", "both 'Male' and 'male'", "also holds 0, 2")
     )
     assert "50 rows come from 40 subjects" in content(project / "results/agree/findings.json")
+
+
+def test_indels_are_called_at_high_depth(tmp_path):
+    need(*DNA_PROGRAMS)
+    rng = random.Random(1)
+    genome = "".join(rng.choices("ACGT", k=1500))
+    simulate.write_fasta(tmp_path / "genome.fa", {"chr1": genome})
+    simulate.write_reads(
+        tmp_path / "reads/deep",
+        simulate.dna_fragments(rng, [genome, simulate.mutate(genome, [], [700])], 600),
+    )
+    project = plan_question(tmp_path, "Call variants in the amplicons in reads/ against genome.fa.").project
+    assert "0 SNPs and 1 indels" in content(agentflow.run(project).summary)
+
+
+def test_numbered_blocks_and_odd_numbers_are_not_taken_at_face_value(tmp_path):
+    sheet = [[f"s{n}", "ab"[n % 2], 1 + n // 2, "<0.5" if n == 3 else n + 0.5] for n in range(20)]
+    write_rows(tmp_path / "sheet.csv", [["sample", "kind", "twin", "crp"], *sheet])
+    write_rows(
+        tmp_path / "m.csv",
+        [["gene", *(row[0] for row in sheet)], *([f"g{n}", *range(n, n + 20)] for n in range(9))],
+    )
+    params = {"factor": "kind", "level": "b", "baseline": "a", "covariates": ["twin"]}
+    steps = [
+        {"id": "de", "tool": "deseq2", "inputs": {"counts": "m", "samples": "sheet"}, "params": params},
+        {
+            "id": "q",
+            "tool": "sql",
+            "inputs": {"t": "sheet"},
+            "params": {"title": "T", "query": "SELECT max(crp) FROM t"},
+        },
+    ]
+    message = stops(
+        compile_plan(tmp_path, {"inputs": {"m": "m.csv", "sheet": "sheet.csv"}, "steps": steps}).project
+    )
+    assert "twin looks like numbered blocks" in message and "'<0.5' is not a number" in message

@@ -116,6 +116,7 @@ def touch_reads(folder, *names):
     [
         (["a_R1.fq.gz", "a_R2.fq.gz"], [("a", "")]),
         (["SRR1_1.fastq", "SRR1_2.fastq"], [("SRR1", "")]),
+        (["MD5.fq", "shA1.fq", "md5sum.txt", "MD5.fq.md5"], [("MD5", ""), ("shA1", "")]),
         (["a.left.fq", "a.right.fq"], [("a", "")]),
         (["sam1F.fq", "sam1R.fq"], [("sam1", "")]),
         (
@@ -207,6 +208,23 @@ def test_bad_input_is_refused_with_the_cause(tmp_path, files, question, message)
     with pytest.raises(agentflow.Refused, match=message):
         agentflow.plan(tmp_path / "question.txt", output=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_different_people_are_never_merged(tmp_path):
+    touch_reads(tmp_path, "x.fq", "y.fq")
+    write(tmp_path / "sheet.csv", "sample_type,patient_id,fq1\nblood,p1,r/x.fq\nblood,p2,r/y.fq\n")
+    assert [unit[0] for unit in units(tmp_path, "See sheet.csv.")] == ["p1", "p2"]
+    write(tmp_path / "sheet.csv", "sample,patient_id,fq1\nblood,p1,r/x.fq\nblood,p2,r/y.fq\n")
+    with pytest.raises(agentflow.Refused, match="differ in patient_id"):
+        units(tmp_path, "See sheet.csv.")
+
+
+def test_what_identifies_a_person_has_no_levels(tmp_path):
+    rows = "".join(f"p{n // 2},L{n // 4},19{n // 4}0-01-01,K{n // 2},d{n % 2}\n" for n in range(12))
+    write(tmp_path / "t.csv", "patient,LastName,birthdate,alias,drug_name\n" + rows)
+    assert [column.name for column in sniff(tmp_path / "t.csv").table.columns if column.levels] == [
+        "drug_name"
+    ]
 
 
 def test_a_plan_does_not_list_its_samples(tmp_path):

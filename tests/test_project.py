@@ -155,6 +155,14 @@ def test_wrong_settings_and_missing_inputs_stop_before_any_job(folder):
     assert "pressure.csv is missing" in cli("run", project, expect=3).stderr
 
 
+def test_a_missing_input_is_not_hidden_by_earlier_results(folder):
+    project = agentflow.run(compile_plan(folder, PLAN).project).project
+    edit(project / "config/config.yaml", "pressure.csv", "absent.csv")
+    assert "absent.csv is missing" in snakemake(project, expect=1)
+    assert "absent.csv is missing" in cli("run", project, expect=3).stderr
+    assert not (project / "results/summary.md").exists()
+
+
 def test_missing_host_programs_are_named_with_their_packages(example):
     question = example("variants")
     done = cli(

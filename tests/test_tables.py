@@ -65,6 +65,19 @@ def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path):
         read_table(tmp_path / "t.xlsx")
 
 
+def test_a_header_with_a_gap_is_still_the_header(tmp_path):
+    assert read(tmp_path, "name,,arm\nJane,7,drug\nJoe,8,none\n").header == ["name", "column_2", "arm"]
+
+
+def test_a_dash_is_missing_among_codes_and_a_level_among_signs(tmp_path):
+    table = read(tmp_path, "smoker,er,dose\n0,+,none\n-,-,10\n1.0,+,20\nunknown,-,10\n")
+    assert [table.levels(name) for name in table.header] == [
+        ["0", None, "1", None],
+        ["+", "-", "+", "-"],
+        ["none", "10", "20", "10"],
+    ]
+
+
 def test_r_writes_no_heading_over_row_names(tmp_path):
     assert read(tmp_path, '"a" "b"\n"g1" 1 2\n"g2" 3 4\n').header == ["row_name", "a", "b"]
 
@@ -78,6 +91,9 @@ def test_r_writes_no_heading_over_row_names(tmp_path):
         ("a,x\np,1\nq,2,3\nr,4\n", "line 3: 3 cells"),
         ("a,x,x\np,1,2\n", "more than one column named x"),
         ('a,x,y\n"p,1,1\nq,2,2\nr,3,3\n', "never closed"),
+        ("a;x\n" + "".join(f"p;2.{n}\n" for n in range(100, 130)) + "q;950\n", "can mean"),
+        ("a,x\np,1.5\nq,ND\n", "'ND' is not a number"),
+        ("Jane,placebo,120\nJoe,drug,130\nJo,placebo,125\n", "no header"),
         ("1.5,2.5\n3.5,4.5\n", "no header"),
         ("\n", "empty"),
         (gzip.compress(CLEAN.encode())[:-12], "cut short"),

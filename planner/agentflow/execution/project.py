@@ -12,6 +12,7 @@ from agentflow.execution.snakemake import CONSOLE_LOG, Watcher, run_snakemake
 from agentflow.model.errors import AgentflowError, Refused
 from agentflow.model.workflow import Software
 from agentflow.runtime.folders import config_file
+from agentflow.runtime.project import retire
 from agentflow.settings import Slurm, load_settings
 
 SUMMARY = "results/summary.md"
@@ -72,6 +73,9 @@ def _checked_profile(project: Path, profile: str) -> str:
 def _failure(progress: Progress) -> AgentflowError:
     project = progress.project
     again = f"agentflow run {shlex.quote(str(project))}"
+    console = (project / CONSOLE_LOG).read_text(encoding="utf-8", errors="replace")
+    if "LockException" not in console:
+        retire(str(project / SUMMARY))
     if failures := list(progress.failures.values()):
         lines = [*map(str, failures[:SHOWN_FAILURES])]
         if not all(failure.tail() for failure in failures):
@@ -82,7 +86,6 @@ def _failure(progress: Progress) -> AgentflowError:
         )
         is_data = all(failure.stop_reason for failure in failures)
         return (Refused if is_data else AgentflowError)("\n".join(lines))
-    console = (project / CONSOLE_LOG).read_text(encoding="utf-8", errors="replace")
     if broken := re.search(
         r"Failed to install conda environment from pin file \((.*?)\)\..*\n((?:.*\n){1,12})", console
     ):

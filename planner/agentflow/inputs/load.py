@@ -22,11 +22,11 @@ PER_SAMPLE_KINDS = ("reads", "alignments")
 MAX_FILES = 100_000
 MAX_DEPTH = 3
 _COMPANION = re.compile(
-    r"\..*|~\$.*|(readme|md5|sha\d|checksum|question\.txt).*|.*\.(bai|csi|tbi|crai|fai|gzi|dict|md5|amb|ann|bwt|pac|sa"
+    r"\..*|~\$.*|(readme|question|(md5|sha\d+|check)(sums?)?)(\.txt)?|.*\.(bai|csi|tbi|crai|fai|gzi|dict|md5|amb|ann|bwt|pac|sa"
     r"|ht2l?|bt2l?|html?|json|ya?ml|md|log|pdf|png|jpe?g|zip|docx?|py|r|sh)",
     re.IGNORECASE,
 )
-SEQUENCE_NAME = re.compile(r".*\.(f(ast)?q|[bs]am|cram)(\.\w+)?", re.IGNORECASE)
+SEQUENCE_NAME = re.compile(r".*\.(f(ast)?q|[bs]am|cram)(\.(gz|bz2|xz|zst))?", re.IGNORECASE)
 
 
 def walk(folder: Path, depth: int = MAX_DEPTH) -> list[Path]:

@@ -15,8 +15,10 @@ SAMPLED_BYTES = 1_000_000
 MAX_LEVELS = 20
 MAX_LEVEL_LENGTH = 60
 _PERSONAL = re.compile(
-    r"(?i:(^|[ _.])(id|name|surname|initials|e-?mail|phone|address|dob|birth|date)($|[ _.]))|[a-z]I[Dd]$"
+    r"\b(id|(sur|first|last|full|fore|family|given|patient)?name|initials"
+    r"|e ?mail|phone|address|postcode|zip|dob|date)\b|birth(date|day)"
 )
+_IMPERSONAL = re.compile(r"(drug|treatment|group|condition|arm|tissue|strain|cell|site|batch)\b")
 
 
 def table_facts(path: Path, file_format: str) -> FileFacts:
@@ -43,15 +45,16 @@ def _column(table: Table, name: str) -> Column:
         column_type, fault = table.type_of(name), ""
     except DataError as error:
         column_type, fault = "number", str(error)
-    # Plain digits, which are most cells of a large table, are their own level.
-    others = {cell: cells.level(cell) for cell in distinct if not cell.isdecimal()}
-    levels = (distinct - others.keys()) | {level for level in others.values() if level is not None}
-    missing = sum(text.count(cell) for cell, level in others.items() if level is None)
+    level_of = cells.levels_of(distinct)
+    levels = {level for level in level_of.values() if level is not None}
+    missing = sum(text.count(cell) for cell, level in level_of.items() if level is None)
     repeats = len(levels) < len(text) - missing
     if is_subject_column(name) or name == "row_name":
         personal = len(levels) > 2 or not repeats
     else:
-        personal = bool(_PERSONAL.search(name))
+        personal = _is_personal(name) or (
+            repeats and 2 < len(levels) <= MAX_LEVELS and _follows_subject(table, name)
+        )
     if column_type == "text":
         few = len(levels) <= MAX_LEVELS and all(len(level) <= MAX_LEVEL_LENGTH for level in levels)
     else:
@@ -64,6 +67,18 @@ def _column(table: Table, name: str) -> Column:
             name, column_type, len(levels), missing, shape=mask(text[0]), identifiers=identifiers, fault=fault
         )
     return Column(name, column_type, len(levels), missing, fault=fault)
+
+
+def _is_personal(name: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
+    return bool(_PERSONAL.search(words)) and not _IMPERSONAL.match(words)
+
+
+def _follows_subject(table: Table, name: str) -> bool:
+    """A column with one value for each subject identifies them, whatever it is called."""
+    size = len(set(table.text(name)))
+    subjects = (table.text(column) for column in table.header if is_subject_column(column))
+    return any(len(set(ids)) == size == len(set(zip(ids, table.text(name), strict=True))) for ids in subjects)
 
 
 def mask(identifier: str) -> str:

@@ -26,6 +26,7 @@ _FIRST_MATE = {"1", "left", "fwd", "forward", "f"}
 _LANE = re.compile(
     r"(?P<sample>.+?)(_S\d+)?[._-](?P<lane>L0\d\d|[Ll]ane[._-]?\d+)(?P<chunk>_\d{3})?(?P<rest>.*)"
 )
+_SAMPLE_COLUMN = re.compile(r"sample[ _.-]?(id|name)?", re.IGNORECASE)
 _UNIT_COLUMN = re.compile(r"unit([ _]?name)?|lane|run", re.IGNORECASE)
 _NOT_A_SAMPLE = re.compile(r"^Undetermined_|_I[12](_\d{3})?\.f", re.IGNORECASE)
 
@@ -194,7 +195,7 @@ def _units_from_sheet(
     others = [column for column in sheet.header if column not in listed]
     if not others or len(listed) > 2:
         raise DataError(f"{sheet.name} needs a column of sample names, and one or two columns of files.")
-    sample = max(others, key=lambda name: (name.lower().startswith("sample"), is_subject_column(name)))
+    sample = _sample_column(sheet, others)
     unit = next(filter(_UNIT_COLUMN.fullmatch, (column for column in others if column != sample)), None)
     rows_of, seen = Counter(sheet.text(sample)), Counter[str]()
     units, extras = [], []
@@ -214,6 +215,21 @@ def _units_from_sheet(
     if len(rows_of) < len(units):
         notes.append(f"Rows of {sheet.name} with the same {sample} are runs of one sample, and are merged.")
     return units, extras
+
+
+def _sample_column(sheet: Table, columns: list[str]) -> str:
+    """Rows with one name are merged, so a column whose names repeat must plainly be meant as the sample."""
+    named = [column for column in columns if _SAMPLE_COLUMN.fullmatch(column)]
+    unique = [column for column in columns if len(set(sheet.text(column))) == len(sheet.rows)]
+    if not named and not unique:
+        raise DataError(f"No column of {sheet.name} names each row. Add a column called sample.")
+    sample = named[0] if named else max(unique, key=is_subject_column)
+    for column in filter(is_subject_column, columns):
+        if len(set(zip(sheet.text(sample), sheet.text(column), strict=True))) > len(set(sheet.text(sample))):
+            raise DataError(
+                f"In {sheet.name}, rows with the same {sample} differ in {column}. Give each sample its own name."
+            )
+    return sample
 
 
 def _check_units(units: list[_Unit], files: Files) -> None:

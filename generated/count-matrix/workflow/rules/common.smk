@@ -13,6 +13,9 @@ validate(config, "../schemas/config.schema.yaml")
 project = Project(config)
 software = Software(workflow, project.input_folders)
 cluster = Cluster(workflow)
+if workflow.is_main_process:
+    # Where outputs exist, Snakemake would pass over a missing input and call them up to date.
+    project.all_inputs()
 
 
 wildcard_constraints:

@@ -14,6 +14,8 @@ project = Project(config)
 software = Software(workflow, project.input_folders)
 cluster = Cluster(workflow)
 if workflow.is_main_process:
+    # Where outputs exist, Snakemake would pass over a missing input and call them up to date.
+    project.all_inputs()
     validate({"rows": project.samples.rows}, "../schemas/samples.schema.yaml")
 
 

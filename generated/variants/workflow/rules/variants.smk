@@ -40,7 +40,8 @@ rule call:
         require_same_genome {input.reference_fai:q}
         region={params.region:q}
         split_genome {input.reference_fai:q} {threads} "$region"
-        options=(-f {input.reference:q} -q {params.min_mapping_quality:q} -d {params.max_depth:q})
+        # Without -L, bcftools calls no indel where the depth is over 250.
+        options=(-f {input.reference:q} -q {params.min_mapping_quality:q} -d {params.max_depth:q} -L 1000000)
         targets=''
         if [[ $targets ]]; then
             clean_targets "$targets" {input.reference_fai:q}

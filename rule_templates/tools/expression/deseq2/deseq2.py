@@ -62,6 +62,12 @@ def read_design(job: Job, names: list[str]) -> Any:
         for name in covariates
         if is_subject_column(name) or is_category(sheet, name, job.params["scales"])
     ]
+    for name in (name for name in covariates if name not in categories and name not in job.params["scales"]):
+        levels = set(sheet.levels(name))
+        if len(levels) < len(sheet.rows) and levels == {str(number + 1) for number in range(len(levels))}:
+            raise DataError(
+                f"{name} looks like numbered blocks or pairs. Set its scale to category or number."
+            )
     design = frame_of(sheet, [name for name in covariates if name not in categories], [*categories, factor])
     if len(design.assign(**{" sample": sheet.text(match.column)}).drop_duplicates()) > len(names):
         raise DataError(f"{sheet.name} lists a sample twice, with different values.")
@@ -156,6 +162,7 @@ def report(job: Job, results: Any, design: Any, level: str, baseline: str) -> No
     cutoff = f"FDR {percent(fdr)}" + (
         f" and |log2 fold change| of at least {show(float(least))}" if least else ""
     )
+    terms = [name if design[name].dtype == object else f"{name} (as a number)" for name in design]
     strong = ((results["direction"] != "") & (results["log2_fold_change"].abs() > 1)).sum()
     job.findings.add(
         "changed_genes",
@@ -163,7 +170,7 @@ def report(job: Job, results: Any, design: Any, level: str, baseline: str) -> No
         f"{up + down} genes are significant at {cutoff}: {up} up and {down} down in {level}; {strong} of them change "
         f"more than two-fold. The table has {len(results)} genes, of which {results['p_value'].notna().sum()} could be "
         f"tested and {results['adjusted_p'].notna().sum()} passed the filter for low counts. All {len(design)} samples "
-        f"were used ({sizes}), matched by name. The model is ~ {' + '.join(design.columns)} (Wald test, "
+        f"were used ({sizes}), matched by name. The model is ~ {' + '.join(terms)} (Wald test, "
         "Benjamini-Hochberg adjustment, fold changes not shrunk).",
     )
     top = results.dropna(subset=["p_value"]).head(job.params["top"])

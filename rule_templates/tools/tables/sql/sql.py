@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 import tempfile
 from collections.abc import Iterator
 from decimal import Decimal
@@ -25,7 +26,12 @@ def load_user_table(job: Job, connection: Any, name: str, path: Path) -> None:
         try:
             types[column] = table.type_of(column)
         except DataError:
-            # As text, the odd cell is kept for the query to see, and arithmetic on it fails aloud.
+            # As text, it would sort and compare wrongly. So the query must convert it, or leave it alone.
+            query = job.params["query"].lower()
+            if re.search(rf"(?<!\w){re.escape(column.lower())}(?!\w)", query) and not re.search(
+                "cast|replace", query
+            ):
+                raise
             types[column] = "text"
         if types[column] == "text":
             columns.append([None if is_missing(cell) else cell for cell in table.text(column)])

@@ -30,7 +30,8 @@ command: |
   require_same_genome {input.reference_fai}
   region={params.region}
   split_genome {input.reference_fai} {threads} "$region"
-  options=(-f {input.reference} -q {params.min_mapping_quality} -d {params.max_depth})
+  # Without -L, bcftools calls no indel where the depth is over 250.
+  options=(-f {input.reference} -q {params.min_mapping_quality} -d {params.max_depth} -L 1000000)
   targets={input.targets}
   if [[ $targets ]]; then
       clean_targets "$targets" {input.reference_fai}

@@ -10,7 +10,8 @@ from .tables import Table
 
 _SUBJECT = re.compile(
     r"id|(patient|pat|pt|subject|subj|participant|person|individual|donor|animal|mouse|rat|sample|specimen"
-    r"|bcr_patient)[ _.-]?(id|no|nr|number|name|code|barcode)?|case[ _.-]?id|barcode|usubjid|mrn",
+    r"|bcr_patient)[ _.-]?(id|no|nr|number|name|code|barcode)?|(case|record|study)[ _.-]?(id|no|number)"
+    r"|pair([ _.-]?(id|no))?|pid|barcode|usubjid|mrn",
     re.IGNORECASE,
 )
 # TCGA's barcodes name the patient first and the tissue after.

@@ -71,7 +71,7 @@ class Table:
         return self._columns.get(column, ())
 
     def levels(self, column: str) -> list[str | None]:
-        level_of = {cell: cells.level(cell) for cell in set(self.text(column))}
+        level_of = cells.levels_of(set(self.text(column)))
         return [level_of[cell] for cell in self.text(column)]
 
     def type_of(self, column: str) -> Literal["integer", "number", "text"]:
@@ -208,10 +208,8 @@ def _find_table(name: str, numbered: list[tuple[int, list[str]]], complete: bool
         raise DataError(f"{name} is empty.")
     start = _header_position([row for _, row in numbered[:_SEARCHED_ROWS]])
     header, body = numbered[start][1], numbered[start + 1 :]
-    if all(map(cells.is_number, header)) and any("." in cell for cell in header):
-        raise DataError(
-            f"{name} seems to have no header: its first row holds only numbers. Name the columns."
-        )
+    if _looks_like_data(header, [row for _, row in body[:_SEARCHED_ROWS]]):
+        raise DataError(f"{name} seems to have no header: its first row looks like data. Name the columns.")
     notes = []
     if len(body) > 1 and all(map(_UNIT.fullmatch, body[0][1])) and any(map(cells.is_number, body[1][1])):
         notes.append(f"Line {body.pop(0)[0]} of {name} holds units, not data, and was left out.")
@@ -251,7 +249,18 @@ def _header_position(rows: list[list[str]]) -> int:
             _filled(row) == usual - 1 and (not row[0] or len(row) == usual - 1 > 1)
         ):
             return position
+        elif len(row) == len(following) and _filled(row) > max(1, usual / 2) and not row[0].endswith(":"):
+            return position  # A header with a gap, as a title has few cells.
     return 0
+
+
+def _looks_like_data(header: list[str], rows: list[list[str]]) -> bool:
+    """Numbers can name samples or time points, but not beside a word that is also a value of its column."""
+    numbers = [cell for cell in header if cells.is_number(cell)]
+    if len(numbers) == len(header):
+        return any("." in cell for cell in numbers)
+    words = {(position, cell) for position, cell in enumerate(header) if cell and cell not in numbers}
+    return bool(numbers) and any(words & set(enumerate(row)) for row in rows if row != header)
 
 
 def _is_footer(row: list[str], header: list[str]) -> bool:

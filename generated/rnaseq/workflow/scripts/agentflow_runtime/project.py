@@ -43,7 +43,7 @@ class Project:
         listed = (row.get(column) for row in rows for column in FILE_COLUMNS)
         return list(dict.fromkeys([*self._config["inputs"].values(), *filter(None, listed)]))
 
-    def all_inputs(self, wildcards: Any) -> list[str]:
+    def all_inputs(self, wildcards: Any = None) -> list[str]:
         return [self.link(file) for file in self.all_input_names()]
 
     def input_folders(self) -> list[str]:

@@ -28,7 +28,7 @@ def check_spellings(column: str, levels: Iterable[str]) -> None:
     for level in cells.sort_levels(levels):
         # Short codes such as Aa and AA differ on purpose.
         key = level.casefold().rstrip(".")
-        if len(level) > 2 and seen.setdefault(key, level) != level:
+        if (len(level) > 2 or key in ("no", "m", "f", "y", "n")) and seen.setdefault(key, level) != level:
             raise DataError(
                 f"The column {column!r} has both {seen[key]!r} and {level!r}. Spell each group one way."
             )

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Sequence
 from .errors import DataError
 
 _MISSING = frozenset({"", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "missing", "?"})
-# Among numbers these mean missing too; among words they can be real levels.
-_MISSING_NUMBER = _MISSING | {"-", "--", "–", "—", "none", "nd", "n.d.", "unknown", "#div/0!", "#value!"}
+# Among numbers these mean missing too; among words they can be real levels. ND and none may mean zero.
+_MISSING_NUMBER = _MISSING | {"-", "--", "–", "—", "unknown", "#div/0!", "#value!"}
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _POINT = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", re.ASCII)
 _COMMA = re.compile(r"[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][+-]?\d+)?", re.ASCII)
@@ -29,11 +29,16 @@ def _plain_signs(cell: str) -> str:
     return _SPACED_THOUSANDS.sub("", cell).replace("−", "-")
 
 
-def level(cell: str) -> str | None:
-    """The cell as a category; 1.0 and 1 are the same one."""
-    if is_missing(cell):
-        return None
-    return re.split("[.,]", cell)[0] if _WHOLE.fullmatch(cell) else cell
+def levels_of(distinct: set[str]) -> dict[str, str | None]:
+    """Each of a column's cells as a category, or None if it is missing. 1.0 and 1 are the same one."""
+    missing = _MISSING_NUMBER if mostly_numbers(distinct) else _MISSING
+
+    def level(cell: str) -> str | None:
+        return (
+            None if cell.lower() in missing else re.split("[.,]", cell)[0] if _WHOLE.fullmatch(cell) else cell
+        )
+
+    return {cell: cell if cell.isdecimal() else level(cell) for cell in distinct}
 
 
 def sort_levels(levels: Iterable[str]) -> list[str]:
@@ -64,8 +69,8 @@ def read_numbers(cells: Iterable[str], mark: str | None = None) -> dict[str, flo
     texts = {cell: _plain_signs(cell) for cell in distinct - numbers.keys()}
     as_point = _convert(texts, ".")
     # Among whole numbers such as 455, a point before exactly three digits may mark thousands.
-    whole = sum(text.isdecimal() and len(text) > 1 for text in texts.values())
-    in_doubt = mark == "," or whole > 0.2 * len(texts) or any("," in text for text in texts.values())
+    whole = any(text.isdecimal() and len(text) in (2, 3) for text in texts.values())
+    in_doubt = mark == "," or whole or any("," in text for text in texts.values())
     as_comma = _convert(texts, ",") if in_doubt else None
     if as_point is not None and as_comma is not None and as_point != as_comma and mark is None:
         example = min(cell for cell in texts if as_point[cell] != as_comma[cell])
