@@ -77,4 +77,4 @@ filler: >-
   everyone experiment export further good got great he her his input inputs interested kind lab manuscript maybe more nice ok okay paper
   pi possible project question quick quickly really right she simple simply standard sure supervisor there's thesis thing think try
   trial understand useful very wants whatever wondering work lot mouse mice rat rats animal animals human humans plant plants
-  participants individual individuals fed fine send either taking controls
+  participants individual individuals fed draw fine send either taking controls

@@ -10,6 +10,7 @@ import pytest
 
 import agentflow
 from agentflow.catalog import load_catalog
+from agentflow.execution.progress import Progress
 from agentflow.runtime.cluster import Cluster
 from helpers import DNA_PROGRAMS, compile_plan, content, edit, need, snakemake
 from simulate import write
@@ -118,4 +119,31 @@ def test_an_index_is_reused_by_content_and_provenance_is_recorded(example, tmp_p
     assert (
         re.match(r"0\.7\.\d+", record["versions"]["index"]["bwa"][0])
         and record["plan"]["steps"] == INDEX["steps"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("log", "expected"),
+    [
+        ("STOP: a.fq is cut short.", "Step align (a) stopped: a.fq"),
+        ("killed", "Step align (a) + merge (a) failed"),
+    ],
+)
+def test_a_failed_group_is_one_failure(tmp_path, log, expected):
+    write(tmp_path / "align.log", log)
+    write(tmp_path / "slurm_logs/7.log", "Using shell\nslurmstepd: error: DUE TO TIME LIMIT\n")
+    members = [
+        {"jobid": n, "rule_name": name, "log": [f"{name}.log"]} for n, name in enumerate(["align", "merge"])
+    ]
+    progress = Progress(tmp_path)
+    for member in members:
+        progress.take(member | {"event": "job_info", "wildcards": {"sample": "a"}, "output": []})
+    progress.take({"event": "group_error", "job_error_info": members, "aux_logs": ["slurm_logs/7.log"]})
+    for member in members:
+        progress.take(member | {"event": "job_error"})
+    (failure,) = map(str, progress.failures.values())
+    assert (
+        failure.startswith(expected)
+        and ("TIME LIMIT" in failure) == (log == "killed")
+        and "Using" not in failure
     )

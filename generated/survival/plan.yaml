@@ -55,7 +55,6 @@ answers:
       - kaplan_meier.log_rank
       - kaplan_meier.curves
       - cox.hazard_ratios
-      - cox.forest
   - request: Then fit a Cox model with horTh, age, tumour size (tsize) and positive nodes (pnodes), and
       check proportional hazards
     by:

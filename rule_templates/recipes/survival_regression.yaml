@@ -43,6 +43,6 @@ reading:
     - by: [cox.hazard_ratios]
       phrases: ['hazard ratios?|hrs?', 'confidence intervals?|cis?', 'p.?values?', 'concordance|c.index', 'coefficients']
     - by: [cox.forest]
-      phrases: ['forest( plot)?', draw]
+      phrases: ['forest( plot)?']
   words: [model, regression, multivariable, multivariate, adjusted, predictors, predictor, affect, predict, associated, related, independent, independently, prognostic]
   beyond: ['uni(variable|variate)|unadjusted|one at a time|breslow']

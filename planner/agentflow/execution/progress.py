@@ -9,6 +9,7 @@ from agentflow.runtime.errors import STOP_MARK
 
 LOG_LINES = 12
 LOG_BYTES = 20_000
+_SLURM_VERDICT = re.compile(r"slurmstepd|srun: error|Exception|Error:")
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,9 @@ class Failure:
         for log in (log for log in self.logs if log.is_file()):
             with log.open("rb") as file:
                 file.seek(max(0, log.stat().st_size - LOG_BYTES))
-                lines += file.read().decode(errors="replace").splitlines()
+                text = file.read().decode(errors="replace").splitlines()
+            # Of SLURM's log, only its own verdicts add anything; the rest is Snakemake's banners.
+            lines += [line for line in text if "slurm_logs" not in log.parts or _SLURM_VERDICT.search(line)]
         return [line for line in lines if line.strip()]
 
     @property
@@ -67,27 +70,26 @@ class Progress:
             self.finished.append(self.running.pop(event["job_id"]))
             self.failures.pop(event["job_id"], None)
             self.done = len(self.finished)
-        elif kind == "job_error":
-            job = (
-                self.running.pop(event["jobid"], None)
-                or self.failures.get(event["jobid"], Failure(event["rule_name"], [])).job
-            )
+        elif kind == "job_error" and event["jobid"] in self.running:
             state = re.search(r"SLURM status is: '(\w+)", event.get("rule_msg") or "")
-            self.failures[event["jobid"]] = Failure(
-                job, [self.project / log for log in event["log"]], state[1] if state else ""
-            )
+            self.failures[event["jobid"]] = self._failure(event, state[1] if state else "")
         elif kind == "group_error":
-            # All members are reported as failed. Only the one whose log ends badly, if any, is at fault.
             self._blame_in_group(event)
 
+    def _failure(self, event: dict[str, Any], state: str = "") -> Failure:
+        job = self.running.pop(event["jobid"], event["rule_name"])
+        return Failure(job, [self.project / log for log in event["log"]], state)
+
     def _blame_in_group(self, event: dict[str, Any]) -> None:
-        members = {}
-        for info in event["job_error_info"]:
-            job_id = info["jobid"]
-            name = self.running.pop(job_id, None) or self.failures.pop(job_id, Failure(info["name"], [])).job
-            members[job_id] = Failure(name, [self.project / log for log in info["log"]])
+        """Snakemake reports every member as failed, also those that were done or never started."""
+        members = {info["jobid"]: self._failure(info) for info in event["job_error_info"]}
+        for job_id in members:
+            self.failures.pop(job_id, None)
         stopped = {job_id: failure for job_id, failure in members.items() if failure.stop_reason}
-        logs = [self.project / log for log in event.get("aux_logs") or []]
+        started = [log for failure in members.values() for log in failure.logs if log.exists()]
+        logs = sorted(started, key=lambda log: log.stat().st_mtime)[-1:] + [
+            self.project / log for log in event["aux_logs"] or []
+        ]
         self.failures |= stopped or {
             min(members): Failure(" + ".join(failure.job for failure in members.values()), logs)
         }
