@@ -47,14 +47,14 @@ numbers: {one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8
 
 # A clause that matches `statement` and not `request` only describes the data.
 statement: >-
-  is|are|was|were|has|have|had|holds?|contains?|says|lists|gives|shows|records|describes|comes?|splits|separates|tells|did|took|got|sent|means|marks|(we|i|they) ~ \w{3,}ed|knocked|i've|attach(ed)?
+  is|are|was|were|has|have|had|holds?|contains?|says|lists|gives|shows|records|describes|comes?|splits|separates|tells|did|took|got|sent|means|marks|(we|i|they) ~ \w{3,}ed|knocked|i've|attach(ed)?|made|sits?|lives?
 request: >-
   please|wants?|wanted|needs?|needed|like|should|must|ought|wonder(ing)?|interested|curious|hop(e|ing)|aim|goal|question|let's|(can|could|would|will) you|be sure|make sure|has to|have to
 # A clause that starts with one of these is a request, and one in a list ends the list.
 verbs: >-
   align|analy[sz]e|annotate|assess|build|calculate|call|check|cluster|compare|compute|count|create|determine|do|does|draw|estimate|evaluate|filter|find|fit|generate|give|identify|include|investigate|list|look|make|map|model|output|perform|plot|print|produce|provide|quantify|report|return|run|save|see|show|summari[sz]e|take|tell|test|treat|trim|use|visuali[sz]e|write|what|which|who|how|whether|is|are|i|we
 
-negation: "not|no|never|neither|nor|none|without|except|\\w+n't|cannot|instead of|rather than|other than|unless"
+negation: "not|no|never|neither|nor|none|without|except|\\w+n't|cannot|instead of|rather than|other than|unless|used to|previously|last time"
 
 # Left unread, these would change what is analysed, so the planner asks.
 restriction: >-
@@ -77,4 +77,4 @@ filler: >-
   everyone experiment export further good got great he her his input inputs interested kind lab manuscript maybe more nice ok okay paper
   pi possible project question quick quickly really right she simple simply standard sure supervisor there's thesis thing think try
   trial understand useful very wants whatever wondering work lot mouse mice rat rats animal animals human humans plant plants
-  participants individual individuals fed draw fine send either taking controls
+  participants individual individuals fed while spreadsheet poster treat draw fine send either taking controls

@@ -76,6 +76,12 @@ def settings(workflow):
 
 
 READ = {
+    "Kaplan-Meier curves by sex in coded.csv, with status = 2 as the event.": {"event_values": ["2"]},
+    "Paired t-test on glucose between the visits in mice.csv, pairing by mouse.": {"pair_by": "mouse"},
+    "Test dex vs DMSO in counts.csv and sheet.csv, with kit as a covariate.": {
+        "covariates": ["kit"],
+        "level": "dex",
+    },
     COX + "arm, age and sex.": {
         "time": "os_months",
         "event": "os_event",

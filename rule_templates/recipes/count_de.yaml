@@ -69,6 +69,6 @@ reading:
     - by: [de.normalised]
       phrases: ['normali[sz]ed counts']
   words: [gene, genes, expression, expressed, raw, counts, matrix, significant, significantly, compare, compared, comparison, condition,
-    conditions, group, groups, two, contrast, tissue, sequenced, library, libraries, cells, mutant, mutants, treatment, effect, differences, rna, seq, replicates, metadata, design]
+    conditions, group, groups, two, call, contrast, tissue, sequenced, library, libraries, cells, mutant, mutants, treatment, effect, differences, rna, seq, replicates, metadata, design]
   harmless: ['not normali[sz]ed|un.?normali[sz]ed']
   beyond: ['edger|limma|voom|time.?(course|series)|likelihood.ratio|lrt|shr(ink|unk)\w*|single.cell|microarrays?|tpms?|[fr]pkms?|cpms?']

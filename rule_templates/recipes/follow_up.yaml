@@ -21,7 +21,7 @@ reading:
         ((os|pfs|dfs|rfs|dss|efs|fu|surv|survival|vital|death|event)[ _.]?)?(status|stat|event|death|dead|died|deceased|outcome|cens|censor|censored|alive)|os|pfs|dfs|rfs|dss
       ask: Which column says whether the event happened?
     event_values:
-      patterns: ['<level>( (,|and|or) <level>)?( (,|and|or) <level>)? (are|count as) (the )?events', '(event|death)s? (is|are) (coded )?(as )?<code>', '(event|death)s? (is|are|when|if) <level>']
+      patterns: ['<level>( (,|and|or) <level>)?( (,|and|or) <level>)? (are|count as) (the )?events', '(event|death)s? (is|are) (coded )?(as )?<code>', '(event|death)s? ((is|are|when|if|:) )?<level>', '<level> ~ (as|is) (the|an) event']
       prefer: event
       avoid: no_event
       binary: true
@@ -34,7 +34,7 @@ reading:
     censoring, outcome, mortality, risk, group, groups, arm, arms, two, effect, effects, significant, significantly, difference, differ, differs,
     different, coded, indicator, die, sooner, improve, improves, prolong, categories, diagnosis, proportion, statistically]
   not_columns: [survival, mortality, death, time, risk]
-  harmless: ['lost to follow.?up', '(everything|anything|all) else is censored']
+  harmless: ['lost to follow.?up', '((everything|anything|all) else|the rest|(all )?other values) (is|are) censored']
   beyond:
     - 'competing|fine.gray|cumulative incidence|time.(varying|dependent)|landmark|(left|interval).(trunc|censor)\w*|delayed entry'
     - 'recurrent events|frailty|lasso|ridge|penali[sz]ed|stepwise|propensity|matched|weibull|parametric|robust'

@@ -12,5 +12,5 @@ reading:
       phrases: ['trim(ming)?', '(remove )?(the )?adapters?', '(read )?quality control|qc', 'quality of the reads|read quality|their quality']
     - by: [alignment_report.mapping]
       phrases: ['(align|map)(ing|ping|ment|ed|ped)?( rates?)?']
-  words: [reads, fastq, fastqs, reference, genome, paired, single, end, illumina, fastp, library, libraries, percentage, percent, lanes, merge]
+  words: [reads, bases, fastq, fastqs, reference, genome, paired, single, end, illumina, fastp, library, libraries, percentage, percent, lanes, merge]
   harmless: ['\d+ ?x ?\d+( ?bp)?', 'only have']

@@ -24,7 +24,7 @@ reading:
     independent_rows:
       choices: {'true': ['independent|unpaired|not paired']}
     pair_by:
-      patterns: ['(paired|matched|pair|pairing|match)( ~)? (by|on|within) <the> <column>']
+      patterns: ['(paired|matched|pair|pairing|match) (~ by|on|within) <the> <column>']
       ask_if: 'paired|pairs|matched|signed.rank|(before|pre).? (and|to|vs|versus) (after|post)|(after|post) (vs|versus) (before|pre)|twice|repeated|cross.?over|same (patients?|subjects?|people|animals?|mice|individuals?)'
       names: '(patient|subject|participant|person|animal|mouse|donor|pair)([ _.]?id)?|id'
       ask: A paired test needs one row for each subject and condition. Which column names the subject?
@@ -64,5 +64,5 @@ reading:
     - by: [two_group_test.boxes]
       phrases: ['box.?plots?', '(a|the) (plot|figure|graph)']
   words: [two, group, groups, arm, arms, measurement, measurements, biomarker, biomarkers, marker, markers, gene, genes, protein, proteins,
-    metabolites, features, compared, comparing, comparison, statistically, statistical, than, conditions, expression, outcome, measured, heavier, larger, smaller, greater, skewed, baseline, treatment]
+    metabolites, features, compared, comparing, comparison, statistically, statistical, than, conditions, expression, outcome, measured, heavier, larger, smaller, greater, skewed, affect, baseline, treatment]
   beyond: ['one.sample|anova|ancova|kruskal|chi.?squared?|fisher|regression|correlat\w+|equivalence|non.?inferiority|survival|variances? differ\w*|proportions?|gain|ratio|baseline.adjusted']

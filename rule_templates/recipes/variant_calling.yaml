@@ -113,7 +113,7 @@ reading:
       phrases: ['ts/tv( ratio)?', 'ti/tv( ratio)?', 'statistics|stats', '<variants>', 'filter']
     - by: [genotypes.genotypes]
       phrases: [genotypes?]
-  harmless: ['only (in|within) the (target )?(regions|targets)']
+  harmless: ['(only in|(only )?within) the (target )?(regions|targets)']
   words: [carry, carries, joint, jointly, germline, low, quality, calls, against, reference, genome, individuals, family, trio, small, short,
     two, three, four, five, six, total, found, them, reads, bam, bams, bcftools, target, targets, regions, panel, sequencing, aligned]
   beyond:

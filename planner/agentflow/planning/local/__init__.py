@@ -111,7 +111,7 @@ def _choose_recipes(
         # A hint can also extend what is plainly asked for, as "treated versus control" extends a count table.
         meant += [recipe for recipe in hinted if any(other.name in recipe.include for other in meant)]
         if all(missing_kinds(recipe, question) for recipe in meant):
-            meant += sorted(hinted, key=lambda recipe: -recipe.reading.priority)[:1]
+            meant += sorted(hinted, key=_fit, reverse=True)[:1]
     possible = [recipe for recipe in meant if not missing_kinds(recipe, question)]
     if meant and not possible:
         nearest_meant = min(meant, key=lambda recipe: len(missing_kinds(recipe, question)))
@@ -134,6 +134,11 @@ def _choose_recipes(
         raise DecisionNeeded([Ask(RECIPE, message, [entry.name for entry in nearest])])
     displaced = {name for recipe in possible for name in (*recipe.include, *recipe.reading.excludes)}
     return [recipe for recipe in possible if recipe.name not in displaced]
+
+
+def _fit(recipe: Recipe) -> tuple[int, int]:
+    """A recipe that needs more of the files explains better why they were named."""
+    return sum(not port.optional for port in recipe.inputs.values()), recipe.reading.priority
 
 
 def _is_english(text: Text, question: Question, catalog: Catalog) -> bool:

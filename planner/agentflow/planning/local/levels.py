@@ -90,7 +90,13 @@ def _preferred(filling: Filling, name: str, slot: Slot, column: Column, levels: 
             rf"(?<![\w.])({'|'.join(levels)})(?![\w-]|\.\d| (and \d+ )?(day|week|month|year))",
             filling.text.text,
         )
-        if in_class(slot.avoid, column.name) or any(not filling.text.is_read(*code.span()) for code in codes):
+        plain = [
+            item.end for item in filling.mentions.all if (item.column, item.level) == (column.name, levels[1])
+        ]
+        unexplained = [
+            code for code in codes if not filling.text.is_read(*code.span()) and code.end() not in plain
+        ]
+        if in_class(slot.avoid, column.name) or unexplained:
             return None
         filling.assumptions.append(
             f"The question does not say how {column.name} is coded; {levels[1]} is taken for {name}."

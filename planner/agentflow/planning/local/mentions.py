@@ -59,7 +59,8 @@ class Mentions:
             parts = re.findall(r"[^\W_]+", spelling)
             if parts and (parts[0].casefold() in self._words or "".join(parts).casefold() in self._words):
                 short = len(spelling) < 3 or (spelling.isupper() and spelling.lower() in filler_words())
-                yield from self._find(re.escape(spelling), exact_case=short)
+                capitals = f"|{spelling.upper()}" if len(spelling) == 2 and spelling.isalpha() else ""
+                yield from self._find(re.escape(spelling) + capitals, exact_case=short)
                 if len(parts) > 1 and spelling[-1] not in "+-":
                     yield from self._find("[ ._-]?".join(parts) + "s?")
 
