@@ -1,5 +1,6 @@
 import csv
 import gzip
+import os
 import shutil
 import subprocess
 import sys
@@ -68,7 +69,18 @@ def install(folder, *packages, python=sys.executable):
 
 def assert_well_formed(project):
     snakemake(project, "--lint")
-    call(sys.executable, "-m", "snakefmt", "--check", "--diff", "workflow", cwd=project)
+    # snakefmt looks for shfmt on PATH, and it is installed beside Python.
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    call(
+        sys.executable,
+        "-m",
+        "snakefmt",
+        "--check",
+        "--compact-diff",
+        "workflow",
+        cwd=project,
+        env=environment,
+    )
 
 
 def compile_plan(folder, plan, **options):
