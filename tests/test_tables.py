@@ -78,6 +78,13 @@ def test_a_dash_is_missing_among_codes_and_a_level_among_signs(tmp_path):
     ]
 
 
+def test_a_sample_of_a_very_wide_table_holds_whole_rows(tmp_path):
+    rows = [[f"g{n}" for n in range(500)], *[[str(n) for n in range(500)]] * 50]
+    (tmp_path / "t.csv").write_text("".join(",".join(row) + "\n" for row in rows))
+    table = read_table(tmp_path / "t.csv", limit=1000)
+    assert table.header == rows[0] and table.rows[-1] == rows[1] and not table.complete
+
+
 def test_r_writes_no_heading_over_row_names(tmp_path):
     assert read(tmp_path, '"a" "b"\n"g1" 1 2\n"g2" 3 4\n').header == ["row_name", "a", "b"]
 

@@ -11,6 +11,7 @@ from agentflow.runtime.matrices import as_matrix, why_not_counts
 from agentflow.runtime.names import is_subject_column
 from agentflow.runtime.tables import Table, read_table
 
+FIRST_BYTES = 128_000
 SAMPLED_BYTES = 1_000_000
 MAX_LEVELS = 20
 MAX_LEVEL_LENGTH = 60
@@ -22,7 +23,10 @@ _IMPERSONAL = re.compile(r"(drug|treatment|group|condition|arm|tissue|strain|cel
 
 
 def table_facts(path: Path, file_format: str) -> FileFacts:
-    table = read_table(path, SAMPLED_BYTES)
+    table = read_table(path, FIRST_BYTES)
+    # Reading on is of use only to find more levels, and an expression matrix has none.
+    if not table.complete and any(len(set(table.text(name))) <= MAX_LEVELS for name in table.header):
+        table = read_table(path, SAMPLED_BYTES)
     if not table.rows:
         raise DataError(f"{path} has a header and no rows.")
     matrix = as_matrix(table)

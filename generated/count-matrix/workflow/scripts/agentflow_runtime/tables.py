@@ -44,6 +44,8 @@ _UNIT = re.compile(
     r"[(\[].*[)\]]|-|%|units?|years?|months?|weeks?|days?|[kmµn]?g|[cm]m|mmHg|[kmµun]?(g|mol)/\w+|", re.I
 )
 _SEARCHED_ROWS = 200
+_FEWEST_LINES = 6
+MAX_SAMPLE_BYTES = 30_000_000
 
 
 @dataclass
@@ -120,6 +122,9 @@ def read_table(path: Path, limit: int = -1) -> Table:
     data = read_bytes(path, limit)
     if data.startswith(WORKBOOK_MAGIC):
         return _find_table(name, *_workbook_rows(path, name, limit))
+    while len(data) == limit < MAX_SAMPLE_BYTES and data.count(b"\n") < _FEWEST_LINES:
+        limit *= 4  # A table so wide that the sample holds hardly a row.
+        data = read_bytes(path, limit)
     complete = len(data) != limit
     text = decode(data if complete else data[: data.rfind(b"\n")], name)
     return _find_table(name, _text_rows(text, name, complete), complete)
