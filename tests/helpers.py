@@ -132,3 +132,15 @@ def wait_until(condition, seconds=90):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.1)
+
+
+def stops(project):
+    """The message of a run that must end with exit code 3, and without a summary."""
+    with pytest.raises(agentflow.Refused) as refused:
+        agentflow.run(project)
+    assert not (project / "results/summary.md").exists()
+    return str(refused.value)
+
+
+def planned(question, **options):
+    return agentflow.plan(question, output=question.parent / "out", software="host", **options).project

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from agentflow.runtime.errors import STOP_MARK
+from agentflow.runtime.errors import DataError, Misfit
 
 LOG_LINES = 12
 LOG_BYTES = 20_000
@@ -32,9 +32,8 @@ class Failure:
     @property
     def stop_reason(self) -> str | None:
         """Set when the job found the data at fault."""
-        return next(
-            (line.removeprefix(STOP_MARK) for line in self.tail() if line.startswith(STOP_MARK)), None
-        )
+        marks = (DataError.mark, Misfit.mark)
+        return next((line.partition(": ")[2] for line in self.tail() if line.startswith(marks)), None)
 
     def __str__(self) -> str:
         if reason := self.stop_reason:

@@ -49,6 +49,7 @@ class Output(DataType):
     size: float = 1
     directory: bool = False
     temporary: bool = False
+    may_be_empty: bool = False
 
 
 class Param(Model):
@@ -65,6 +66,8 @@ class Param(Model):
     holds: Literal["numbers", "categories"] | None = None
     # For levels, the parameter that names their column; for scales, the one that lists the columns.
     column: str | None = None
+    # A repair may change a technical value, a scientific one only with consent, and that of a check never.
+    affects: Literal["science", "technique", "check"] = "science"
 
 
 class Formula(Model):
@@ -83,8 +86,23 @@ class Resources(Model):
     gpus: int = 0
     # Too little work to be worth a place in a cluster's queue.
     local: bool = False
+    # A check of whole input files: it runs before other jobs, and on the submit host if they are small.
+    first: bool = False
     mem_mb: Formula = Formula(base=1000)
     runtime: Formula = Formula(base=15)
+
+    def is_local(self, has_small_inputs: bool) -> bool:
+        return self.local or (self.first and has_small_inputs)
+
+
+class Signature(Model):
+    """A known failure: a regular expression for a line of the log, its meaning, and what mends it."""
+
+    match: str
+    means: str
+    kind: Literal["memory", "passing", "data", "settings"]
+    # For the kind `settings`: the technical values to change.
+    set: dict[str, Any] = {}
 
 
 class Tool(Model):
@@ -109,7 +127,12 @@ class Tool(Model):
     findings: dict[str, str] = {}
     resources: Resources = Resources()
     command: str | None = None
+    # Lines of bash that follow the command, and look into its outputs.
+    checks: str = ""
     script: str | None = None
+    # A module of the runtime, whose `check(tables, params)` is tried on the input tables when planning.
+    precheck: str | None = None
+    signatures: list[Signature] = []
     # Files of rule_templates/shell that the command calls into.
     uses: list[str] = []
 

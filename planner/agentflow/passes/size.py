@@ -68,7 +68,7 @@ def group_short_steps(draft: Draft) -> dict[str, str]:
                 adds_no_wait
                 and is_short
                 and len(steps) < MAX_GROUP_STEPS
-                and _can_share(by_id[maker], rule, lanes)
+                and _can_share(by_id[maker], rule, lanes, has_small_inputs(draft))
             ):
                 group_of[rule.id] = group
                 break
@@ -79,8 +79,8 @@ def group_short_steps(draft: Draft) -> dict[str, str]:
     return {step: group for step, group in group_of.items() if sizes[group] > 1}
 
 
-def _can_share(first: Rule, then: Rule, lanes: int) -> bool:
-    if any(rule.tool.resources.local or rule.tool.resources.gpus for rule in (first, then)):
+def _can_share(first: Rule, then: Rule, lanes: int, is_small: bool) -> bool:
+    if any(rule.tool.resources.is_local(is_small) or rule.tool.resources.gpus for rule in (first, then)):
         return False
     merges_lanes = (first.scope, then.scope) == (Scope("unit"), Scope("sample")) and lanes <= MAX_LANES
     return first.scope == then.scope or merges_lanes

@@ -29,6 +29,7 @@ class RuleView:
     image: str | None = None
     group: str | None = None
     local: bool = False
+    first: bool = False
     command: str | None = None
     script: str | None = None
 
@@ -71,7 +72,7 @@ def view(rule: Rule, workflow: Workflow) -> RuleView:
             f'{file.removesuffix(".sh")}_sh="workflow/scripts/{file}"' for file in shell_files(tool)
         ]
         made.command = _command(rule)
-        wanted = dict.fromkeys(re.findall(r"\{params\.(\w+)\}", tool.command))
+        wanted = dict.fromkeys(re.findall(r"\{params\.(\w+)\}", tool.command + tool.checks))
         made.params = [line for line in made.params if line.partition("=")[0] in wanted]
         made.params += [_call(name, "project.setting", rule.id, name) for name in tool.params]
         made.params += [_call(name, "project.names", name) for name in wanted if name in ("sample", "unit")]
@@ -80,11 +81,14 @@ def view(rule: Rule, workflow: Workflow) -> RuleView:
         made.input.append(_call("code", "code_of", made.script))
         made.params += [_call("settings", "project.settings", rule.id)] if tool.params else []
         made.params += [f'tables="{" ".join(rule.inputs)}"'] if tool.any_inputs else []
+        if spared := [name for name, output in tool.outputs.items() if output.may_be_empty]:
+            made.params.append(f'may_be_empty="{" ".join(spared)}"')
     needs = tool.resources
     if needs.threads > 1:
         made.threads = f"cluster.threads({needs.threads}, mb_each={needs.mb_per_thread:g})"
-    made.image, made.group, made.local = tool.image, workflow.groups.get(rule.id), needs.local
-    made.resources = [] if needs.local else _resources(needs)
+    made.image, made.group, made.first = tool.image, workflow.groups.get(rule.id), needs.first
+    made.local = needs.is_local(workflow.has_small_inputs)
+    made.resources = [] if made.local else _resources(needs)
     return made
 
 
@@ -109,17 +113,12 @@ def _outputs(rule: Rule, workflow: Workflow) -> Iterator[str]:
                 yield _call(key, "directory", pattern)
             else:
                 yield _call(key, "temp", pattern) if value.ref in workflow.temporary else f'{key}="{pattern}"'
-    name, pattern = _record(rule)
-    yield f'{name}="{pattern}"'
+    yield f'findings="{_findings(rule)}"'
 
 
-def _record(rule: Rule) -> tuple[str, str]:
-    """Each job leaves a record for the summary: a script its findings, a command its programs' versions."""
-    return (
-        ("findings", rule.path("findings.json"))
-        if rule.tool.script
-        else ("versions", rule.path("versions.txt"))
-    )
+def _findings(rule: Rule) -> str:
+    """What each job leaves for the summary. A command has only versions, notes and warnings to tell."""
+    return rule.path("findings.json" if rule.tool.script else "record.tsv")
 
 
 def _files(key: str, pattern: str, given: Scope, job: Scope, gathers: bool, control: bool = False) -> str:
@@ -158,9 +157,11 @@ def _described(key: str, port: Port, value: Value, rule: Rule, workflow: Workflo
 def _command(rule: Rule) -> str:
     """The tool's command with every value quoted, and every other brace kept from Snakemake."""
     lines = [f"source {{input.{file.removesuffix('.sh')}_sh:q}}" for file in shell_files(rule.tool)]
-    lines[0] += " {log:q}"
-    lines.append(" ".join(["record_versions", *rule.tool.programs, ">{output.versions:q}"]))
-    pieces = _PLACEHOLDER.split(rule.tool.command or "")
+    lines[0] += " {log:q} {output.findings:q}"
+    lines.append(" ".join(["record_versions", *rule.tool.programs]))
+    filled = [f"{{output.{name}}}" for name, output in rule.tool.outputs.items() if not output.may_be_empty]
+    parts = [rule.tool.command or "", " ".join(["require_filled", *filled]), rule.tool.checks]
+    pieces = _PLACEHOLDER.split("\n".join(part.rstrip() for part in parts))
     wired = {_joined(name, part) for name, value in rule.inputs.items() for part in value.files or [""]}
     for position, piece in enumerate(pieces):
         if position % 2 == 0:
@@ -201,9 +202,7 @@ def checksums_view(workflow: Workflow) -> RuleView:
 
 def summary_view(workflow: Workflow) -> RuleView:
     wanted = [(f"{rule.id}__{value.name}", value.files[""], rule) for rule, value in summarised(workflow)]
-    wanted += [
-        (f"{rule.id}__{name}", pattern, rule) for rule in workflow.rules for name, pattern in [_record(rule)]
-    ]
+    wanted += [(f"{rule.id}__findings", _findings(rule), rule) for rule in workflow.rules]
     inputs = [_files(key, pattern, rule.scope, Scope(), gathers=True) for key, pattern, rule in wanted]
     return RuleView(
         name="summary",

@@ -12,7 +12,7 @@ rule align:
         bam_csi="results/align/{unit}.sorted.bam.csi",
         trimming="results/align/{unit}.fastp.json",
         flagstat="results/align/{unit}.flagstat.txt",
-        versions="results/align/{unit}.versions.txt",
+        findings="results/align/{unit}.record.tsv",
     log:
         "logs/align/{unit}.log",
     group:
@@ -34,9 +34,9 @@ rule align:
         sample=project.names("sample"),
     shell:
         r"""
-        source {input.job_sh:q} {log:q}
+        source {input.job_sh:q} {log:q} {output.findings:q}
         source {input.reads_sh:q}
-        record_versions hisat2 fastp samtools >{output.versions:q}
+        record_versions hisat2 fastp samtools
         check_reads {input.reads:q}
         lines=8
         if [[ $layout == single ]]; then lines=4; fi
@@ -52,6 +52,7 @@ rule align:
             | samtools sort -m 400M -@ 1 -T "$scratch/sort" --write-index -o {output.bam:q} -
         samtools flagstat -@ {threads} {output.bam:q} >{output.flagstat:q}
         require_mapped {output.flagstat:q} {params.min_mapped:q} {params.unit:q}
+        require_filled {output.bam:q} {output.trimming:q} {output.flagstat:q}
         """
 
 

@@ -10,7 +10,7 @@ rule count:
     output:
         sample_counts="results/count/{sample}.counts.txt",
         assignment="results/count/{sample}.assignment.txt",
-        versions="results/count/{sample}.versions.txt",
+        findings="results/count/{sample}.record.tsv",
     log:
         "logs/count/{sample}.log",
     group:
@@ -29,14 +29,15 @@ rule count:
         sample=project.names("sample"),
     shell:
         r"""
-        source {input.job_sh:q} {log:q}
+        source {input.job_sh:q} {log:q} {output.findings:q}
         source {input.counting_sh:q}
-        record_versions featureCounts samtools >{output.versions:q}
+        record_versions featureCounts samtools
         for bam in {input.bams:q}; do
             count_library "$bam" {input.exons:q} {params.strandedness:q} {threads} {params.sample:q}
             tail -n +3 "$scratch/counts" | cut -f 1,7 >>{output.sample_counts:q}
             cat "$scratch/assignment" >>{output.assignment:q}
         done
+        require_filled {output.sample_counts:q} {output.assignment:q}
         """
 
 

@@ -6,7 +6,7 @@ rule prepare_reference:
     output:
         reference="results/prepare_reference/genome.fa",
         reference_fai="results/prepare_reference/genome.fa.fai",
-        versions="results/prepare_reference/versions.txt",
+        findings="results/prepare_reference/record.tsv",
     log:
         "logs/prepare_reference.log",
     group:
@@ -21,8 +21,8 @@ rule prepare_reference:
         runtime=cluster.minutes(10, per_gb=10),
     shell:
         r"""
-        source {input.job_sh:q} {log:q}
-        record_versions samtools >{output.versions:q}
+        source {input.job_sh:q} {log:q} {output.findings:q}
+        record_versions samtools
         name=$(original {input.sequences:q})
         # Windows line ends and a byte order mark would become part of names.
         gzip -cdf <{input.sequences:q} | tr -d '\r\357\273\277' | grep . >{output.reference:q} \
@@ -31,6 +31,7 @@ rule prepare_reference:
             || stop "$name cannot be indexed. Within a sequence, all lines but the last must be equally long."
         (("$(grep -c '^>' {output.reference:q})" == "$(wc -l <{output.reference_fai:q})")) \
             || stop "$name has two sequences with the same name, or an empty one."
+        require_filled {output.reference:q}
         """
 
 
@@ -59,6 +60,8 @@ rule gene_models:
         **cluster.placement(),
         mem_mb=cluster.memory(1500, per_gb=4000, of="annotation"),
         runtime=cluster.minutes(10, per_gb=2, of="annotation"),
+    params:
+        may_be_empty="splice_sites",
     script:
         "../scripts/gene_models.py"
 
@@ -72,7 +75,7 @@ rule hisat2_index:
         indexes_sh="workflow/scripts/indexes.sh",
     output:
         index=directory("results/hisat2_index/index"),
-        versions="results/hisat2_index/versions.txt",
+        findings="results/hisat2_index/record.tsv",
     log:
         "logs/hisat2_index.log",
     group:
@@ -88,9 +91,10 @@ rule hisat2_index:
         runtime=cluster.minutes(15, per_gb=40),
     shell:
         r"""
-        source {input.job_sh:q} {log:q}
+        source {input.job_sh:q} {log:q} {output.findings:q}
         source {input.indexes_sh:q}
-        record_versions hisat2-build >{output.versions:q}
-        build_or_reuse {output.index:q} {input.reference:q} {output.versions:q} \
+        record_versions hisat2-build
+        build_or_reuse {output.index:q} {input.reference:q} \
             hisat2-build --threads {threads} {input.reference:q} {output.index:q}/genome
+        require_filled {output.index:q}
         """

@@ -9,19 +9,19 @@ link_or_copy() {
     mkdir -p "$2" && { ln "$1"/* "$2" 2>/dev/null || cp -f "$1"/* "$2"; }
 }
 
-# build_or_reuse OUTPUT REFERENCE VERSIONS COMMAND...: runs the command, unless an index was built
+# build_or_reuse OUTPUT REFERENCE COMMAND...: runs the command, unless an index was built
 # before with the same options and program version, from the same sequence.
 build_or_reuse() {
     local kept draft options
-    options=$(echo "${@:4}" | sed -E 's| results/[^ ]*||g; s| --threads [0-9]+||')
-    kept=$AGENTFLOW_INDEXES/$({ echo "$options" && cat "$3" "$2"; } | sha256)
+    options=$(echo "${@:3}" | sed -E 's| results/[^ ]*||g; s| --threads [0-9]+||')
+    kept=$AGENTFLOW_INDEXES/$({ echo "$options" && cat "$record" "$2"; } | sha256)
     if [[ -d $kept ]]; then
         echo "Reusing the index in $kept"
         link_or_copy "$kept" "$1"
         return
     fi
     mkdir -p "$1"
-    "${@:4}"
+    "${@:3}"
     # It appears under its name only when whole. A full or read-only cache is no reason to fail.
     draft=$kept.$$.$RANDOM
     if ! { link_or_copy "$1" "$draft" && [[ ! -e $kept ]] && mv "$draft" "$kept" && rm -rf "${kept:?}/${draft##*/}"; }; then

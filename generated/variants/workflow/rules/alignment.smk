@@ -9,7 +9,7 @@ rule align:
         bam=temp("results/align/{unit}.sorted.bam"),
         trimming="results/align/{unit}.fastp.json",
         flagstat="results/align/{unit}.flagstat.txt",
-        versions="results/align/{unit}.versions.txt",
+        findings="results/align/{unit}.record.tsv",
     log:
         "logs/align/{unit}.log",
     group:
@@ -31,9 +31,9 @@ rule align:
         sample=project.names("sample"),
     shell:
         r"""
-        source {input.job_sh:q} {log:q}
+        source {input.job_sh:q} {log:q} {output.findings:q}
         source {input.reads_sh:q}
-        record_versions bwa fastp samtools >{output.versions:q}
+        record_versions bwa fastp samtools
         check_reads {input.reads:q}
         group=$(printf '@RG\\tID:%s\\tSM:%s\\tLB:%s' {params.unit:q} {params.sample:q} {params.sample:q})
         # No read is dropped for its quality: a caller weighs each base by it.
@@ -44,6 +44,7 @@ rule align:
             | samtools sort -l 1 -m 400M -@ 1 -T "$scratch/sort" -o {output.bam:q} -
         samtools flagstat -@ {threads} {output.bam:q} >{output.flagstat:q}
         require_mapped {output.flagstat:q} {params.min_mapped:q} {params.unit:q}
+        require_filled {output.bam:q} {output.trimming:q} {output.flagstat:q}
         """
 
 
@@ -56,7 +57,7 @@ rule mark_duplicates:
         bam="results/mark_duplicates/{sample}.bam",
         bam_csi="results/mark_duplicates/{sample}.bam.csi",
         flagstat="results/mark_duplicates/{sample}.flagstat.txt",
-        versions="results/mark_duplicates/{sample}.versions.txt",
+        findings="results/mark_duplicates/{sample}.record.tsv",
     log:
         "logs/mark_duplicates/{sample}.log",
     group:
@@ -74,8 +75,8 @@ rule mark_duplicates:
         mark=project.setting("mark_duplicates", "mark"),
     shell:
         r"""
-        source {input.job_sh:q} {log:q}
-        record_versions samtools >{output.versions:q}
+        source {input.job_sh:q} {log:q} {output.findings:q}
+        record_versions samtools
         if [[ {params.mark:q} == true ]]; then
             samtools merge -u -p -o - {input.bams:q} \
                 | samtools markdup -@ {threads} -T "$scratch/markdup" --write-index - {output.bam:q}
@@ -83,6 +84,7 @@ rule mark_duplicates:
             samtools merge -p -@ {threads} --write-index -o {output.bam:q} {input.bams:q}
         fi
         samtools flagstat -@ {threads} {output.bam:q} >{output.flagstat:q}
+        require_filled {output.bam:q} {output.flagstat:q}
         """
 
 

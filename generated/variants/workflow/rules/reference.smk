@@ -6,7 +6,7 @@ rule prepare_reference:
     output:
         reference="results/prepare_reference/genome.fa",
         reference_fai="results/prepare_reference/genome.fa.fai",
-        versions="results/prepare_reference/versions.txt",
+        findings="results/prepare_reference/record.tsv",
     log:
         "logs/prepare_reference.log",
     group:
@@ -21,8 +21,8 @@ rule prepare_reference:
         runtime=cluster.minutes(10, per_gb=10),
     shell:
         r"""
-        source {input.job_sh:q} {log:q}
-        record_versions samtools >{output.versions:q}
+        source {input.job_sh:q} {log:q} {output.findings:q}
+        record_versions samtools
         name=$(original {input.sequences:q})
         # Windows line ends and a byte order mark would become part of names.
         gzip -cdf <{input.sequences:q} | tr -d '\r\357\273\277' | grep . >{output.reference:q} \
@@ -31,6 +31,7 @@ rule prepare_reference:
             || stop "$name cannot be indexed. Within a sequence, all lines but the last must be equally long."
         (("$(grep -c '^>' {output.reference:q})" == "$(wc -l <{output.reference_fai:q})")) \
             || stop "$name has two sequences with the same name, or an empty one."
+        require_filled {output.reference:q}
         """
 
 
@@ -43,7 +44,7 @@ rule bwa_index:
         indexes_sh="workflow/scripts/indexes.sh",
     output:
         index=directory("results/bwa_index/index"),
-        versions="results/bwa_index/versions.txt",
+        findings="results/bwa_index/record.tsv",
     log:
         "logs/bwa_index.log",
     group:
@@ -58,9 +59,10 @@ rule bwa_index:
         runtime=cluster.minutes(15, per_gb=60),
     shell:
         r"""
-        source {input.job_sh:q} {log:q}
+        source {input.job_sh:q} {log:q} {output.findings:q}
         source {input.indexes_sh:q}
-        record_versions bwa >{output.versions:q}
-        build_or_reuse {output.index:q} {input.reference:q} {output.versions:q} \
+        record_versions bwa
+        build_or_reuse {output.index:q} {input.reference:q} \
             bwa index -p {output.index:q}/genome {input.reference:q}
+        require_filled {output.index:q}
         """

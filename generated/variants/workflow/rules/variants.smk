@@ -10,7 +10,7 @@ rule call:
     output:
         raw_vcf="results/call/raw.vcf.gz",
         raw_vcf_csi="results/call/raw.vcf.gz.csi",
-        versions="results/call/versions.txt",
+        findings="results/call/record.tsv",
     log:
         "logs/call.log",
     group:
@@ -32,9 +32,9 @@ rule call:
         max_depth=project.setting("call", "max_depth"),
     shell:
         r"""
-        source {input.job_sh:q} {log:q}
+        source {input.job_sh:q} {log:q} {output.findings:q}
         source {input.calling_sh:q}
-        record_versions bcftools samtools >{output.versions:q}
+        record_versions bcftools samtools
         printf '%s\n' {input.bams:q} >"$scratch/bams"
         printf '%s\n' {params.bams_names:q} >"$scratch/samples"
         require_same_genome {input.reference_fai:q}
@@ -50,6 +50,7 @@ rule call:
         call_parts {threads} {params.ploidy:q} "${{options[@]}}"
         bcftools concat --no-version -Oz --threads {threads} -o {output.raw_vcf:q} -f "$scratch/called"
         bcftools index {output.raw_vcf:q}
+        require_filled {output.raw_vcf:q}
         """
 
 
@@ -64,7 +65,7 @@ rule filter:
     output:
         vcf="results/filter/filtered.vcf.gz",
         vcf_csi="results/filter/filtered.vcf.gz.csi",
-        versions="results/filter/versions.txt",
+        findings="results/filter/record.tsv",
     log:
         "logs/filter.log",
     group:
@@ -83,8 +84,8 @@ rule filter:
         keep=project.setting("filter", "keep"),
     shell:
         r"""
-        source {input.job_sh:q} {log:q}
-        record_versions bcftools >{output.versions:q}
+        source {input.job_sh:q} {log:q} {output.findings:q}
+        record_versions bcftools
         test='QUAL>='{params.min_qual:q}
         if [[ {params.min_site_depth:q} != 0 ]]; then test+=' && INFO/DP>='{params.min_site_depth:q}; fi
         if [[ {params.keep:q} == snps ]]; then test+=' && TYPE="snp"'; fi
@@ -92,6 +93,7 @@ rule filter:
         bcftools norm --no-version -m -any -f {input.reference:q} -Ou {input.variants:q} \
             | bcftools view --no-version -i "$test" -Oz -o {output.vcf:q}
         bcftools index {output.vcf:q}
+        require_filled {output.vcf:q}
         """
 
 
@@ -103,7 +105,7 @@ rule genotypes:
         job_sh="workflow/scripts/job.sh",
     output:
         genotypes="results/genotypes/genotypes.tsv",
-        versions="results/genotypes/versions.txt",
+        findings="results/genotypes/record.tsv",
     log:
         "logs/genotypes.log",
     group:
@@ -118,8 +120,8 @@ rule genotypes:
         runtime=cluster.minutes(10, per_gb=60),
     shell:
         r"""
-        source {input.job_sh:q} {log:q}
-        record_versions bcftools >{output.versions:q}
+        source {input.job_sh:q} {log:q} {output.findings:q}
+        record_versions bcftools
         printf 'chrom\tpos\tref\talt\ttype\tqual\tsample\tgenotype\talt_copies\tdepth\n' >{output.genotypes:q}
         bcftools norm -m -any -Ou {input.variants:q} \
             | bcftools query -u -f '[%CHROM\t%POS\t%REF\t%ALT\t%TYPE\t%QUAL\t%SAMPLE\t%GT\t%DP\n]' \
@@ -129,6 +131,7 @@ rule genotypes:
                 if ($6 == ".") $6 = "NA"
                 if ($9 == ".") $9 = "NA"
                 $9 = copies OFS $9; print }}' >>{output.genotypes:q}
+        require_filled {output.genotypes:q}
         """
 
 

@@ -13,5 +13,5 @@ resources:
   runtime: {base: 15, per_gb: 60}
 uses: [indexes.sh]
 command: |
-  build_or_reuse {output.index} {input.reference} {output.versions} \
+  build_or_reuse {output.index} {input.reference} \
       bwa index -p {output.index}/genome {input.reference}

@@ -6,7 +6,7 @@ inputs:
   reference: {kind: sequences, facts: {indexed: true}}
 outputs:
   exons: {kind: regions, format: saf, doc: The exons of each gene, file: exons.saf, size: 0.01}
-  splice_sites: {kind: regions, format: splice_sites, doc: Known splice sites, file: splice_sites.tsv, size: 0.01}
+  splice_sites: {kind: regions, format: splice_sites, doc: Known splice sites, file: splice_sites.tsv, size: 0.01, may_be_empty: true}
   genes:
     {kind: table, doc: Gene ids and symbols, file: genes.tsv, size: 0.001, columns: {gene_id: text, symbol: text}}
 findings:

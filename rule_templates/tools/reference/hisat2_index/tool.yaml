@@ -15,5 +15,5 @@ resources:
   runtime: {base: 15, per_gb: 40}
 uses: [indexes.sh]
 command: |
-  build_or_reuse {output.index} {input.reference} {output.versions} \
+  build_or_reuse {output.index} {input.reference} \
       hisat2-build --threads {threads} {input.reference} {output.index}/genome

@@ -13,9 +13,7 @@ def write_provenance(job: Job, outline: dict[str, Any], reports: dict[str, list[
     """Returns the versions by step and name. A step has several if its jobs ran at different times."""
     versions: Versions = {}
     for step, findings in reports.items():
-        records = {path.read_text(encoding="utf-8") for path in job.paths(f"{step}__versions")}
         pairs = {(name, version) for report in findings for name, version in report.versions.items()}
-        pairs |= {(name, version) for text in records for name, version in map(str.split, text.splitlines())}
         versions[step] = {}
         for name, version in sorted(pairs):
             versions[step].setdefault(name, []).append(version)

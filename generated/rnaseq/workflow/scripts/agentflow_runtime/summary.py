@@ -31,7 +31,7 @@ def write_summary(job: Job) -> None:
 
 
 def _job_label(path: Path) -> str:
-    return " ".join(path.parts[2:]).removesuffix("findings.json").rstrip(".")
+    return " ".join(path.parts[2:]).removesuffix("findings.json").removesuffix("record.tsv").rstrip(".")
 
 
 def _blocks(

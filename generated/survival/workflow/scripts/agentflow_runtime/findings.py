@@ -49,6 +49,13 @@ class Findings:
 
     @classmethod
     def load(cls, path: Path) -> "Findings":
+        """From a script's findings.json, or a command's record.tsv."""
+        if path.suffix == ".tsv":
+            lines = [line.split("\t", 1) for line in path.read_text("utf-8", "replace").split("\n") if line]
+            notes, warnings, versions = (
+                [text for kind, text in lines if kind == wanted] for wanted in ("note", "warning", "version")
+            )
+            return cls([], notes, warnings, dict(map(str.split, versions)))
         data = json.loads(path.read_text(encoding="utf-8"))
         return cls(**data | {"items": [Finding(**item) for item in data["items"]]})
 

@@ -1,13 +1,31 @@
-"""The one error that means the data, and not the software, is at fault."""
+"""The ways in which a job ends on purpose. Each leaves a marked line in its log; shell/job.sh writes the same."""
 
 from collections.abc import Iterable
 
-# A job's log carries the reason after this mark; shell/job.sh writes the same.
-STOP_MARK = "STOP: "
+
+class Verdict(Exception):
+    """The message says why, and what to do."""
+
+    mark: str
+    exit_code: int
 
 
-class DataError(Exception):
-    """The data cannot give a sound answer. The message says why, and what to do."""
+class DataError(Verdict):
+    """The data cannot give a sound answer, and only its owner can say what to do."""
+
+    mark, exit_code = "STOP: ", 3
+
+
+class Misfit(DataError):
+    """The step does not fit the data, but another plan might."""
+
+    mark = "MISFIT: "
+
+
+class BadOutput(Verdict):
+    """A program ended well, but what it wrote cannot be right."""
+
+    mark, exit_code = "BAD OUTPUT: ", 4
 
 
 def some(names: Iterable[str], most: int = 5) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from .errors import STOP_MARK, DataError
+from .errors import BadOutput, DataError, Verdict
 from .findings import Findings
 from .tables import Table, read_table
 from .tsv import write_tsv
@@ -58,12 +58,19 @@ def run(main: Callable[[Job], None]) -> None:
     job = Job(snakemake)
     try:
         main(job)
-    except DataError as error:
-        print(STOP_MARK + " ".join(str(error).split()))
-        sys.exit(3)
+        _require_filled(snakemake.output, job.extra("may_be_empty", "").split())
+    except Verdict as verdict:
+        print(verdict.mark + " ".join(str(verdict).split()))
+        sys.exit(verdict.exit_code)
     if snakemake.output.get("findings"):
         job.findings.versions = _loaded_versions()
         job.findings.save(job.output("findings"))
+
+
+def _require_filled(outputs: Any, may_be_empty: list[str]) -> None:
+    for name, path in outputs.items():
+        if name not in ("findings", *may_be_empty) and not (os.path.exists(path) and os.path.getsize(path)):
+            raise BadOutput(f"{path} is missing or empty.")
 
 
 def _loaded_versions() -> dict[str, str]:
