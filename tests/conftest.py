@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from endpoint import KEY, Endpoint
 from helpers import ROOT, git
 from make_data import make_example
 
@@ -55,3 +56,16 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("AGENTFLOW_TEST_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"A skip is a failure here. {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    with Endpoint() as server:
+        for name, value in {
+            "OPENAI_BASE_URL": server.url,
+            "OPENAI_API_KEY": KEY,
+            "AGENTFLOW_MODEL": "mock",
+        }.items():
+            monkeypatch.setenv(name, value)
+        yield server
+        server.shutdown()

@@ -16,6 +16,7 @@ def error(status, message, **fields):
     return status, {"error": {"message": message, **fields}}
 
 
+KEY = "sk-only-for-this-test"
 DRIP = 200, "drip"
 
 

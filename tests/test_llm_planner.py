@@ -8,14 +8,13 @@ from pathlib import Path
 import pytest
 
 import agentflow
-from agentflow.planning.llm import Proposal, Shortlist, reply_schema
+from agentflow.planning.llm import Proposal, Shortlist
+from agentflow.planning.replies import reply_schema
 from agentflow.runtime import chat
-from endpoint import DRIP, Endpoint, error, reply
+from endpoint import DRIP, KEY, error, reply
 from helpers import cli, files_of, need, settings_of, wait_until
 from make_data import MAKERS
 from simulate import write, write_reads
-
-KEY = "sk-only-for-this-test"
 
 
 def proposal(**params):
@@ -28,19 +27,6 @@ def proposal(**params):
         "by": None,
     }
     return {"steps": [step], "answers": [{"request": "the test", "by": ["fit.test"]}]}
-
-
-@pytest.fixture
-def endpoint(monkeypatch):
-    with Endpoint() as server:
-        for name, value in {
-            "OPENAI_BASE_URL": server.url,
-            "OPENAI_API_KEY": KEY,
-            "AGENTFLOW_MODEL": "mock",
-        }.items():
-            monkeypatch.setenv(name, value)
-        yield server
-        server.shutdown()
 
 
 @pytest.fixture

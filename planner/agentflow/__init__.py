@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from agentflow.api.deploying import containerize, lock
     from agentflow.api.inspecting import doctor, tools
     from agentflow.api.planning import compile, plan
-    from agentflow.api.running import run
+    from agentflow.api.running import repair, run
     from agentflow.model.errors import (
         AgentflowError,
+        ApprovalNeeded,
         ConsentNeeded,
         DecisionNeeded,
         InvalidPlan,
@@ -23,10 +24,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.planning": ("plan", "compile"),
     "api.deploying": ("lock", "containerize"),
-    "api.running": ("run",),
+    "api.running": ("run", "repair"),
     "api.inspecting": ("tools", "doctor"),
     "model.errors": (
         "AgentflowError",
+        "ApprovalNeeded",
         "ConsentNeeded",
         "DecisionNeeded",
         "InvalidPlan",
@@ -36,6 +38,7 @@ _HOMES = {
 }
 __all__ = [
     "AgentflowError",
+    "ApprovalNeeded",
     "ConsentNeeded",
     "DecisionNeeded",
     "InvalidPlan",
@@ -46,6 +49,7 @@ __all__ = [
     "doctor",
     "lock",
     "plan",
+    "repair",
     "run",
     "tools",
 ]

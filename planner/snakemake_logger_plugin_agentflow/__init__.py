@@ -1,29 +1,13 @@
-"""Writes Snakemake's job events as JSON lines, to the file named by AGENTFLOW_EVENTS."""
+"""Adds the start and the end of each job to the run's events."""
 
-import json
-import os
 from logging import LogRecord
-from typing import Any
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 
-EVENTS = ("run_info", "job_info", "job_finished", "job_error", "group_error")
-FIELDS = (
-    "jobid",
-    "job_id",
-    "rule_name",
-    "wildcards",
-    "output",
-    "log",
-    "stats",
-    "rule_msg",
-    "aux_logs",
-    "job_error_info",
-)
+from agentflow.runtime.events import add_event
 
-
-def _plain(value: Any) -> Any:
-    return list(value) if isinstance(value, set | frozenset) else str(value)
+WANTED = ("run_info", "job_info", "job_finished")
+FIELDS = ("jobid", "job_id", "rule_name", "wildcards", "output", "stats")
 
 
 class LogHandler(LogHandlerBase):  # type: ignore[misc]
@@ -35,8 +19,5 @@ class LogHandler(LogHandlerBase):  # type: ignore[misc]
 
     def emit(self, record: LogRecord) -> None:
         event = getattr(getattr(record, "event", None), "value", None)
-        if event in EVENTS and (path := os.environ.get("AGENTFLOW_EVENTS")):
-            fields = {name: getattr(record, name) for name in FIELDS if hasattr(record, name)}
-            line = json.dumps({"event": event, **fields}, default=_plain)
-            with open(path, "a", encoding="utf-8") as file:
-                file.write(line + "\n")
+        if event in WANTED:
+            add_event(event, **{name: getattr(record, name) for name in FIELDS if hasattr(record, name)})

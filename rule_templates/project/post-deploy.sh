@@ -18,3 +18,13 @@ if [ -n "$packages" ]; then
     # shellcheck disable=SC2086
     "$CONDA_PREFIX/bin/python" -I -m pip install --quiet --no-deps --no-input $packages
 fi
+
+# An environment can solve, and its programs still lack a library. Any other exit status will do.
+try_out() {
+    status=0
+    said=$("$CONDA_PREFIX/bin/$1" --version 2>&1 </dev/null) || status=$?
+    if [ $status = 126 ] || [ $status = 127 ]; then
+        echo "$1 was installed, but does not run: $said" >&2
+        exit 1
+    fi
+}

@@ -8,6 +8,10 @@ inputs:
   counts: data/counts.tsv
   table: data/samples.csv
 
+limits:
+  # A job that uses no CPU, does no I/O and prints nothing for this long is ended.
+  idle_minutes: 10
+
 steps:
   # Test each gene for differential expression between two conditions with PyDESeq2, from raw
   # counts.

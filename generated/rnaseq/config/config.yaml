@@ -13,6 +13,10 @@ samples:
   group_by: null
   control_by: null
 
+limits:
+  # A job that uses no CPU, does no I/O and prints nothing for this long is ended.
+  idle_minutes: 10
+
 steps:
   # Trim RNA-seq reads with fastp and align them across splice sites with HISAT2, in one stream.
   align:

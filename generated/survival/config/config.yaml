@@ -7,6 +7,10 @@ data_dir:
 inputs:
   gbsg2: data/gbsg2.csv
 
+limits:
+  # A job that uses no CPU, does no I/O and prints nothing for this long is ended.
+  idle_minutes: 10
+
 steps:
   # Draw Kaplan-Meier curves, with median survival and the log-rank test between groups.
   kaplan_meier:

@@ -7,6 +7,10 @@ data_dir:
 inputs:
   pressure: data/pressure.csv
 
+limits:
+  # A job that uses no CPU, does no I/O and prints nothing for this long is ended.
+  idle_minutes: 10
+
 steps:
   # Compare measurements between two groups with a t-test or a rank test, paired or not.
   two_group_test:

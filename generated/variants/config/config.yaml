@@ -12,6 +12,10 @@ samples:
   group_by: null
   control_by: null
 
+limits:
+  # A job that uses no CPU, does no I/O and prints nothing for this long is ended.
+  idle_minutes: 10
+
 steps:
   # Trim DNA reads with fastp and align them with BWA-MEM, in one stream.
   align:

@@ -3,9 +3,7 @@
 executor: slurm
 jobs: 100
 max-threads: 64
-# Each retry asks for more threads, memory and time.
-retries: 2
-latency-wait: 60
+# No `retries` here: the workflow submits a job again by itself, with more of whatever ran out.
 # With sacct, Snakemake waits for ever where there is no accounting, or after an outside scancel.
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 10

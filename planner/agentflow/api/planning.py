@@ -16,9 +16,10 @@ from agentflow.api.common import (
     project_folder,
 )
 from agentflow.catalog import load_catalog
+from agentflow.execution.occupancy import occupied, require_idle
 from agentflow.inputs.discover import Question, discover
 from agentflow.inputs.load import Reader
-from agentflow.model.errors import UsageError
+from agentflow.model.errors import ApprovalNeeded, UsageError
 from agentflow.model.plan import parse_plan
 from agentflow.model.workflow import Software, Workflow
 from agentflow.passes import compile_plan
@@ -53,12 +54,14 @@ def plan(
     set: Mapping[str, object] | None = None,
     yes: bool = False,
     overwrite: bool = False,
+    approve: Iterable[str] = (),
 ) -> Planned:
     """Write the project that answers the question in this file."""
     check_software(software)
     with plain_errors():
         source = existing_file(question, "The question")
         project = project_folder(source, output)
+        approve = list(approve)
         conversation = _conversation(planner, model, replay)
         asked = read_request(source, paths)
         overrides = as_text(set)
@@ -72,9 +75,13 @@ def plan(
             ] * bool(has_key)
         else:
             from agentflow.planning.llm import plan_with_model
+            from agentflow.planning.scripts import write_scripts
 
+            conversation.resumed = project if approve else None
             try:
                 workflow, notes = plan_with_model(asked, load_catalog(), overrides, conversation)
+                _require_approved_packages(workflow, project, approve)
+                workflow = write_scripts(workflow, load_catalog(), conversation)
             finally:
                 conversation.save(project)
         request = request_digest(asked) + "".join(
@@ -94,6 +101,7 @@ def compile(
     set: Mapping[str, object] | None = None,
     yes: bool = False,
     overwrite: bool = False,
+    approve: Iterable[str] = (),
 ) -> Planned:
     """Write the project for a plan in YAML or JSON. A project's own plan.yaml updates that project."""
     check_software(software)
@@ -107,10 +115,11 @@ def compile(
             data_dir = source.absolute().parent.resolve()
         overrides = as_text(set)
         workflow = compile_plan(written, Reader(data_dir).load(written.inputs), load_catalog(), overrides)
+        _require_approved_packages(workflow, project := project_folder(source, output), list(approve))
         # With --set, the stored plan must change too, to stay true.
         return _write(
             workflow,
-            project_folder(source, output),
+            project,
             data_dir,
             source,
             software,
@@ -166,6 +175,17 @@ def _conversation(planner: Planner | None, model: str | None, replay: PathLike |
     return Conversation(model, settings.timeout) if model else None
 
 
+def _require_approved_packages(workflow: Workflow, project: Path, approved: list[str]) -> None:
+    """Installing a package runs its own scripts, outside any sandbox. Those that the project has are agreed."""
+    present = "".join(path.read_text(encoding="utf-8") for path in project.glob("workflow/envs/*.yaml"))
+    wanted = {package: rule.id for rule, custom in workflow.custom_rules for package in custom.packages}
+    if new := [
+        package for package in wanted if package not in approved and f"  - {package}\n" not in present
+    ]:
+        listed = "".join(f"\n  - {package}, for the step {wanted[package]}" for package in new)
+        raise ApprovalNeeded(f"The plan needs conda-forge packages that are not the catalog's:{listed}", new)
+
+
 def _write(
     workflow: Workflow,
     project: Path,
@@ -181,9 +201,17 @@ def _write(
     files = render_project(
         workflow, load_catalog(), Target(software, _data_dirs(data_dir, project.resolve()))
     )
-    kept = write_project(
-        project, files, request, yes=yes, overwrite=overwrite, source=source, rewrite_source=rewrite_source
-    )
+    with occupied(project):
+        require_idle(project)
+        kept = write_project(
+            project,
+            files,
+            request,
+            yes=yes,
+            overwrite=overwrite,
+            source=source,
+            rewrite_source=rewrite_source,
+        )
     return Planned(
         project,
         workflow,

@@ -50,6 +50,17 @@ class Catalog:
                 )
         return params | entry.params
 
+    def alternatives(self, tool: str) -> list[str]:
+        """The tools that a recipe declares fit to take this one's place."""
+        groups = (
+            [step.tool, *recipe.swaps.get(step.id, [])]
+            for recipe in self.recipes.values()
+            for step in recipe.steps
+        )
+        return list(
+            dict.fromkeys(name for group in groups if tool in group for name in group if name != tool)
+        )
+
     def ports(self, entry: Tool | Recipe) -> list[Port]:
         any_inputs = [entry.any_inputs] if isinstance(entry, Tool) and entry.any_inputs else []
         return [*entry.inputs.values(), *any_inputs]

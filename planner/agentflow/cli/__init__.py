@@ -7,6 +7,7 @@ from agentflow.cli.containerize import containerize_command
 from agentflow.cli.doctor import doctor_command
 from agentflow.cli.lock import lock_command
 from agentflow.cli.plan import plan_command
+from agentflow.cli.repair import repair_command
 from agentflow.cli.run import run_command
 from agentflow.cli.tools import tools_command
 
@@ -16,6 +17,7 @@ from agentflow.cli.tools import tools_command
         plan_command,
         compile_command,
         run_command,
+        repair_command,
         lock_command,
         containerize_command,
         tools_command,

@@ -30,6 +30,20 @@ def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ..
     return pairs
 
 
+consenting = _together(
+    click.option("--yes", "-y", is_flag=True, help="Allow a changed plan to replace earlier results."),
+    click.option("--overwrite", is_flag=True, help="Allow replacing hand-edited files; copies are kept."),
+    click.option(
+        "--approve",
+        multiple=True,
+        metavar="CODE",
+        help="Agree to the patch, package or unsandboxed script that was shown with this code.",
+    ),
+)
+model = _together(
+    click.option("--model", help="The model to ask, in place of AGENTFLOW_MODEL."),
+    click.option("--replay", metavar="DIR", type=click.Path(), help="Use saved replies instead of a model."),
+)
 writing = _together(
     click.option("-o", "--output", metavar="DIR", help="The project's folder.  [default: generated/<name>]"),
     click.option(
@@ -44,14 +58,12 @@ writing = _together(
         callback=_pairs,
         help="Set a parameter, or answer a question.",
     ),
-    click.option("--yes", "-y", is_flag=True, help="Allow a changed plan to replace earlier results."),
-    click.option("--overwrite", is_flag=True, help="Allow replacing hand-edited files; copies are kept."),
+    consenting,
 )
 planning = _together(
     click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path()),
     click.option("--planner", type=click.Choice(["llm", "local"]), help="[default: llm if a model is named]"),
-    click.option("--model", help="The model to plan with, in place of AGENTFLOW_MODEL."),
-    click.option("--replay", metavar="DIR", type=click.Path(), help="Use saved replies instead of a model."),
+    model,
 )
 reporting = _together(
     click.option("--json", "as_json", is_flag=True, help="Print the result, or the error, as JSON."),

@@ -6,11 +6,21 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from agentflow.model.errors import AgentflowError, Ask, ConsentNeeded, DecisionNeeded, InvalidPlan
+from agentflow.model.errors import (
+    AgentflowError,
+    ApprovalNeeded,
+    Ask,
+    ConsentNeeded,
+    DecisionNeeded,
+    InvalidPlan,
+)
+
+if TYPE_CHECKING:
+    from agentflow.runtime.repairs import Repair
 
 T = TypeVar("T")
 INTERRUPTED = 130
@@ -27,6 +37,10 @@ def print_json(data: object) -> None:
 
 def print_step(text: str) -> None:
     click.echo(f"{text} ...", err=True)
+
+
+def print_repair(repair: "Repair", echo: Callable[[str], object] = click.echo) -> None:
+    echo(printable("\n    ".join([str(repair), *repair.diff])))
 
 
 @contextlib.contextmanager
@@ -51,6 +65,7 @@ def reported(as_json: bool, debug: bool) -> Iterator[None]:
             listed: dict[str, Any] = {**details, **faults}
             print_json(
                 {"error": str(error), "exit_code": error.exit_code}
+                | ({"approve": error.codes} if isinstance(error, ApprovalNeeded) else {})
                 | {key: list(map(dataclasses.asdict, items)) for key, items in listed.items()}
             )
         click.echo(printable(f"agentflow: {error}"), err=True)
@@ -76,7 +91,8 @@ def asking(call: Callable[..., T], options: dict[str, Any], as_json: bool) -> T:
         except ConsentNeeded as needed:
             if not (can_ask and click.confirm(printable(f"{needed.reason}\nGo on?"), err=True)):
                 raise
-            options[needed.option] = True
+            codes = needed.codes if isinstance(needed, ApprovalNeeded) else None
+            options[needed.option] = [*options["approve"], *codes] if codes else True
 
 
 def _answer(ask: Ask) -> str:

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 
-from agentflow.cli.outcome import printable
+from agentflow.cli.outcome import print_repair, printable
 from agentflow.execution.progress import Progress
 from agentflow.runtime.errors import some
 
@@ -24,7 +24,7 @@ class ProgressView:
         self._bar = Bar(*columns, console=self._console, transient=True, refresh_per_second=4)
         self._task = self._bar.add_task("", total=None)
         self._phase = ""
-        self._printed = 0
+        self._printed = self._repairs = 0
         self._failed: set[int] = set()
 
     def __enter__(self) -> Self:
@@ -38,6 +38,9 @@ class ProgressView:
         # Started only now, as planning may have questions to ask first.
         if self._console.is_terminal and not self._bar.live.is_started:
             self._bar.start()
+        for repair in progress.repairs[self._repairs :]:
+            self._repairs += 1
+            print_repair(repair, self._say)
         if progress.phase and progress.phase != self._phase:
             self._say(f"{progress.phase} ...")
         self._phase = progress.phase
@@ -45,7 +48,7 @@ class ProgressView:
             self._printed += 1
             self._say(f"[{self._printed}/{progress.total}] {job}")
         for job_id in progress.failures.keys() - self._failed:
-            self._say(f"failed: {progress.failures[job_id].job}")
+            self._say(f"failed: {progress.failures[job_id].job}. {progress.failures[job_id].cause.text}")
         self._failed = set(progress.failures)
         self._bar.update(
             self._task,

@@ -1,3 +1,4 @@
+import dataclasses
 from typing import Any
 
 import click
@@ -16,7 +17,7 @@ from agentflow.cli.outcome import asking, print_json, printable, reported
 )
 @options.reporting
 def run_command(as_json: bool, debug: bool, **given: Any) -> None:
-    """Run a project, or plan a question and run it. A stopped run is resumed."""
+    """Run a project, or plan a question and run it, repairing what fails. A stopped run is resumed."""
     with reported(as_json, debug):
         from agentflow.api.running import run
         from agentflow.cli.progress import ProgressView
@@ -31,14 +32,19 @@ def run_command(as_json: bool, debug: bool, **given: Any) -> None:
                 print_plan(planned, with_next=False)
                 click.echo()
 
-        with ProgressView() as view:
-            result = asking(run, given | {"on_plan": on_plan, "on_progress": view.update}, as_json)
+        def watched(**options: Any) -> Any:
+            # The view ends before a question is asked.
+            with ProgressView() as view:
+                return run(**options, on_plan=on_plan, on_progress=view.update)
+
+        result = asking(watched, given, as_json)
         if as_json:
             print_json(
                 {
                     "project": result.project,
                     "summary": result.summary,
                     "jobs": result.jobs,
+                    "repairs": list(map(dataclasses.asdict, result.repairs)),
                     "plan": plans[-1] if plans else None,
                 }
             )

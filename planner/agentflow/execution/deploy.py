@@ -44,6 +44,10 @@ def prepare_host(project: Path) -> None:
         raise AgentflowError(
             f"This machine lacks {', '.join([*programs, *modules])}. Use --software conda, or install them:{advice}"
         )
+    if said := host.broken_program(needs.programs):
+        raise AgentflowError(
+            f"A program on PATH does not run. Install it again, or use --software conda or apptainer.\n  {said}"
+        )
 
 
 def prepare_conda(project: Path, is_switch: bool, say: Say) -> None:

@@ -9,8 +9,10 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from agentflow.catalog import load_catalog
 from agentflow.execution.commands import run_command
 from agentflow.execution.conda import ensure_conda
+from agentflow.runtime.atomic import put
 from agentflow.runtime.folders import cache_dir
 from agentflow.runtime.software import ENVS, is_current, lock_stamp
 from agentflow.settings import bundled
@@ -50,10 +52,18 @@ def lock_project(project: Path, platforms: list[str], update: bool = False) -> l
         texts = list(pool.map(lambda item: lock_text(item[0], item[1], update), wanted))
     script = bundled("rule_templates", "project", "post-deploy.sh").read_text(encoding="utf-8")
     for (environment, target), text in zip(wanted, texts, strict=True):
-        lock_path(environment, target).write_text(text, encoding="utf-8")
         if not (post_deploy := environment.with_suffix(".post-deploy.sh")).exists():
-            post_deploy.write_text(script, encoding="utf-8")
+            put(post_deploy, script + _tryouts(environment.stem))
+        put(lock_path(environment, target), text)
     return [lock_path(*item) for item in wanted]
+
+
+def _tryouts(env: str) -> str:
+    """Of all the catalog's tools, not only the project's, so that projects share the built environment."""
+    tools = [tool for tool in load_catalog().tools.values() if tool.env == env]
+    return "".join(
+        f"try_out {program}\n" for program in sorted({name for tool in tools for name in tool.programs})
+    )
 
 
 def lock_text(environment: Path, target: str, update: bool) -> str:
@@ -61,10 +71,7 @@ def lock_text(environment: Path, target: str, update: bool) -> str:
     stamp = lock_stamp(environment)
     remembered = cache_dir() / "locks" / f"{hashlib.sha256(stamp.encode()).hexdigest()[:16]}.{target}.txt"
     if update or not remembered.exists():
-        text = stamp + _solve(environment, target)
-        remembered.parent.mkdir(parents=True, exist_ok=True)
-        (draft := remembered.with_suffix(f".{os.getpid()}")).write_text(text, encoding="utf-8")
-        draft.replace(remembered)
+        put(remembered, stamp + _solve(environment, target))
     return remembered.read_text(encoding="utf-8")
 
 

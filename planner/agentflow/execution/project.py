@@ -1,13 +1,13 @@
-"""Run a project to its summary, or say why it did not get there."""
+"""One run of a project: get its software ready, and see Snakemake through."""
 
-import re
-import shlex
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from agentflow.execution import deploy, slurm
-from agentflow.execution.progress import Progress
+from agentflow.execution.failures import workflow_error
+from agentflow.execution.occupancy import adopt_orphan, clear_stale_lock
+from agentflow.execution.progress import Failure, Progress
 from agentflow.execution.snakemake import CONSOLE_LOG, Watcher, run_snakemake
 from agentflow.model.errors import AgentflowError, Refused
 from agentflow.model.workflow import Software
@@ -16,39 +16,50 @@ from agentflow.runtime.project import retire
 from agentflow.settings import Slurm, load_settings
 
 SUMMARY = "results/summary.md"
-SHOWN_FAILURES = 5
 
 
 @dataclass(frozen=True)
-class RunResult:
-    project: Path
-    summary: Path
-    jobs: int
+class Launch:
+    software: Software
+    # The project's earlier results came from other software.
+    is_switch: bool
+    cores: int | None
+    profile: str | None
 
 
-def run_project(
-    project: Path, software: Software, is_switch: bool, cores: int | None, profile: str | None, watch: Watcher
-) -> RunResult:
-    """`is_switch` says that the project's earlier results came from other software."""
-    progress = Progress(project)
+def run_once(progress: Progress, launch: Launch, watch: Watcher) -> list[Failure]:
+    """Returns the jobs that failed. Any other failure is raised."""
+    project = progress.project
 
     def say(phase: str) -> None:
         progress.phase = phase
         watch(progress)
 
-    options = ["--cores", str(cores)] * bool(cores)
-    if profile:
-        options += ["--profile", _checked_profile(project, profile)]
-    if software == "conda":
-        deploy.prepare_conda(project, is_switch, say)
-    elif software == "apptainer":
+    options = ["--cores", str(launch.cores)] * bool(launch.cores)
+    if launch.profile:
+        options += ["--profile", _checked_profile(project, launch.profile)]
+    if launch.software == "conda":
+        deploy.prepare_conda(project, launch.is_switch, say)
+    elif launch.software == "apptainer":
         deploy.containerize(project, True, say)
-    elif not profile:  # A cluster's nodes may have what this machine lacks.
+    elif not launch.profile:  # A cluster's nodes may have what this machine lacks.
         deploy.prepare_host(project)
-    say("Starting Snakemake" + ", and building any environment that is new" * (software == "conda"))
-    if run_snakemake(progress, options, watch) or not (project / SUMMARY).is_file():
-        raise _failure(progress)
-    return RunResult(project, project / SUMMARY, progress.done)
+    # A Snakemake that was only starting when its agentflow was killed shows itself by its lock.
+    for _ in range(2):
+        adopt_orphan(progress, watch)
+        clear_stale_lock(progress)
+        progress.start_over()
+        say(
+            "Starting Snakemake" + ", and building any environment that is new" * (launch.software == "conda")
+        )
+        if not run_snakemake(progress, options, watch) and (project / SUMMARY).is_file():
+            return []
+        if b"LockException" not in (project / CONSOLE_LOG).read_bytes():
+            retire(str(project / SUMMARY))
+            break
+    if not progress.failures:
+        raise workflow_error(project, project / CONSOLE_LOG)
+    return list(progress.failures.values())
 
 
 def _checked_profile(project: Path, profile: str) -> str:
@@ -68,44 +79,3 @@ def _checked_profile(project: Path, profile: str) -> str:
         if (project / profile).is_dir() or not Path(profile).exists()
         else str(Path(profile).absolute())
     )
-
-
-def _failure(progress: Progress) -> AgentflowError:
-    project = progress.project
-    again = f"agentflow run {shlex.quote(str(project))}"
-    console = (project / CONSOLE_LOG).read_text(encoding="utf-8", errors="replace")
-    if "LockException" not in console:
-        retire(str(project / SUMMARY))
-    if failures := list(progress.failures.values()):
-        lines = [*map(str, failures[:SHOWN_FAILURES])]
-        if not all(failure.tail() for failure in failures):
-            lines.append(f"Snakemake's own output is in {project / CONSOLE_LOG}.")
-        lines += [f"{len(failures) - SHOWN_FAILURES} more jobs failed."] * (len(failures) > SHOWN_FAILURES)
-        lines.append(
-            f"Finished work is kept, and settings are in {project / 'config/config.yaml'}. To go on: {again}"
-        )
-        is_data = all(failure.stop_reason for failure in failures)
-        return (Refused if is_data else AgentflowError)("\n".join(lines))
-    if broken := re.search(
-        r"Failed to install conda environment from pin file \((.*?)\)\..*\n((?:.*\n){1,12})", console
-    ):
-        return AgentflowError(
-            f"The lock {broken[1]} cannot be installed, and a new solve could change the results.\n"
-            f"{broken[2].strip()}\n"
-            f"To accept newer packages, run: agentflow lock {shlex.quote(str(project))} --update"
-        )
-    if deploy.UNREACHABLE.search(console):
-        return deploy.channel_error(project, console)
-    if data_fault := re.search(r"^\s*DataError(?: in file .*\n|: )(.*)", console, re.MULTILINE):
-        return Refused(data_fault[1].strip())
-    if schema_fault := re.search(r"ValidationError: (.*)(?s:.*?)On (instance.*):", console):
-        place = ".".join(re.findall(r"\['?([^]']*)'?\]", schema_fault[2]))
-        return Refused(
-            f"A setting in {project / 'config'} is wrong, at {place or 'the top'}: {schema_fault[1]}"
-        )
-    if "LockException" in console:
-        return AgentflowError(
-            f"{project} is locked by another run. If none is running, run `snakemake --unlock` there."
-        )
-    tail = "\n".join(console.strip().splitlines()[-15:])
-    return AgentflowError(f"Snakemake failed. The end of {project / CONSOLE_LOG}:\n{tail}")

@@ -2,27 +2,11 @@
 
 import getpass
 import json
-import re
-import shutil
 from dataclasses import dataclass
 
-from agentflow.execution.commands import CommandFailed, run_command
 from agentflow.runtime.errors import some
+from agentflow.runtime.partitions import Partition, ask_slurm, read_partitions
 from agentflow.settings import Slurm
-
-SECONDS = 15
-
-
-@dataclass(frozen=True)
-class Partition:
-    """With the threads and memory of its largest node."""
-
-    name: str
-    is_default: bool
-    threads: int
-    mem_mb: int
-    minutes: int | None
-    gpus: str
 
 
 @dataclass(frozen=True)
@@ -32,31 +16,8 @@ class Offer:
     accounts: list[str]
 
 
-def _lines(*command: str) -> list[str]:
-    try:
-        return run_command(command[0], command, SECONDS).splitlines() if shutil.which(command[0]) else []
-    except CommandFailed:
-        return []
-
-
 def probe() -> Offer:
-    partitions = {}
-    rows = (line.split("|") for line in _lines("sinfo", "--noheader", "--exact", "--format=%P|%c|%m|%l|%G"))
-    for name, threads, memory, time, gres in sorted(
-        (row for row in rows if len(row) == 5), key=lambda row: int(row[2].rstrip("+"))
-    ):
-        limit = re.fullmatch(r"(?:(\d+)-)?(?:(\d+):)?(\d+):\d+", time)
-        minutes = int(limit[1] or 0) * 1440 + int(limit[2] or 0) * 60 + int(limit[3]) if limit else None
-        gpus = gres if "gpu" in gres else ""
-        partitions[name.rstrip("*")] = Partition(
-            name.rstrip("*"),
-            name.endswith("*"),
-            int(threads.rstrip("+")),
-            int(memory.rstrip("+")),
-            minutes,
-            gpus,
-        )
-    accounts = _lines(
+    accounts = ask_slurm(
         "sacctmgr",
         "--noheader",
         "--parsable2",
@@ -65,7 +26,7 @@ def probe() -> Offer:
         f"user={getpass.getuser()}",
         "format=account",
     )
-    return Offer(partitions, sorted(set(filter(None, accounts))))
+    return Offer(read_partitions(), sorted(set(filter(None, accounts))))
 
 
 def describe(offer: Offer) -> str:

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -15,9 +16,11 @@ from typing import BinaryIO
 import psutil
 
 from agentflow.execution.progress import Progress
+from agentflow.runtime.atomic import put
+from agentflow.runtime.events import EVENTS, FOLLOWED
+from agentflow.runtime.processes import is_alive, kill, tree
 
 CONSOLE_LOG = ".agentflow/snakemake.log"
-EVENTS = ".agentflow/events.jsonl"
 POLL_SECONDS = 0.05
 CLEANUP_SECONDS = 60
 
@@ -27,40 +30,50 @@ Watcher = Callable[[Progress], None]
 def run_snakemake(progress: Progress, options: list[str], watch: Watcher) -> int:
     """Returns Snakemake's exit code. On Ctrl-C its jobs are ended before KeyboardInterrupt is raised."""
     project = progress.project
-    (project / EVENTS).parent.mkdir(exist_ok=True)
+    put(project / EVENTS, "")
     command = [sys.executable, "-m", "snakemake", *options, "--logger", "agentflow"]
     # Jobs on a cluster start Snakemake by name, and host tools may be installed beside it.
     path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
-    environment = os.environ | {"AGENTFLOW_EVENTS": str((project / EVENTS).absolute()), "PATH": path}
-    with (
-        (project / CONSOLE_LOG).open("wb") as console,
-        (project / EVENTS).open("w+b") as events,
-        _ended_like_ctrl_c(),
-    ):
+    with (project / CONSOLE_LOG).open("wb") as console, _ended_like_ctrl_c():
         # In a session of its own, Snakemake gets exactly one signal, from us, however we are stopped.
-        process = subprocess.Popen(
+        process = psutil.Popen(
             command,
             cwd=project,
-            env=environment,
+            env=os.environ | {FOLLOWED: "1", "PATH": path},
             stdin=subprocess.DEVNULL,
             stdout=console,
             stderr=console,
             start_new_session=True,
         )
+        follow(process, progress, watch)
+    return process.wait() or 0
+
+
+def follow(process: psutil.Process, progress: Progress, watch: Watcher) -> None:
+    """Until this Snakemake ends, which need not be our own child."""
+    with (progress.project / EVENTS).open("rb") as events, _ended_like_ctrl_c():
         try:
-            while process.returncode is None:
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(POLL_SECONDS)
+            is_running = True
+            while is_running:
+                time.sleep(POLL_SECONDS)
+                is_running = is_alive(process)
                 _take_events(events, progress)
                 watch(progress)
         finally:
-            if process.poll() is None:
+            if is_alive(process):
                 _take_events(events, progress)
                 unfinished = dict(progress.running)
                 _stop(process)
                 _take_events(events, progress)
                 _remove_partial_outputs(progress, unfinished)
-    return process.returncode
+
+
+def latest_run(project: Path) -> Progress:
+    """As far as its events tell. Plain snakemake leaves only its failures there."""
+    progress = Progress(project)
+    with contextlib.suppress(FileNotFoundError), (project / EVENTS).open("rb") as events:
+        _take_events(events, progress)
+    return progress
 
 
 def _take_events(events: BinaryIO, progress: Progress) -> None:
@@ -78,18 +91,16 @@ def _remove_partial_outputs(progress: Progress, unfinished: dict[int, str]) -> N
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
+def _stop(process: psutil.Process) -> None:
     """SIGINT makes Snakemake cancel its jobs and remove its lock; SIGTERM does not."""
-    descendants = psutil.Process(process.pid).children(recursive=True)
+    processes = tree(process)
     os.killpg(process.pid, signal.SIGINT)
-    with contextlib.suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
-        process.wait(CLEANUP_SECONDS)
+    deadline = time.monotonic() + CLEANUP_SECONDS
+    with contextlib.suppress(KeyboardInterrupt):
+        while is_alive(process) and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
     # Background jobs of a shell ignore SIGINT.
-    for descendant in descendants:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            descendant.kill()
-    process.kill()
-    process.wait()
+    kill(processes)
 
 
 @contextlib.contextmanager

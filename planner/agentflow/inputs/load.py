@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from agentflow.inputs.sheet import Files, build_sheet, file_columns
+from agentflow.inputs.sheet import Files, build_sheet, file_columns, sheet_of
 from agentflow.inputs.single_cell import is_10x_folder
 from agentflow.inputs.sniff import sniff
 from agentflow.model.errors import Diagnostic, InvalidPlan
@@ -16,6 +16,7 @@ from agentflow.model.facts import FileFacts, Input
 from agentflow.model.plan import SampleFiles
 from agentflow.model.types import DataType, Scope
 from agentflow.runtime.errors import DataError, some
+from agentflow.runtime.samples import FILE_COLUMNS
 from agentflow.runtime.tables import Table, read_table
 
 PER_SAMPLE_KINDS = ("reads", "alignments")
@@ -88,6 +89,14 @@ class Reader:
             raise InvalidPlan(faults, "The input is refused")
         return inputs
 
+    def load_rows(self, rows: list[dict[str, str]]) -> Input:
+        """The samples of a project's own samples.tsv."""
+        columns = tuple(column for column in FILE_COLUMNS if column in rows[0])
+        paths = tuple(self.base / row[column] for row in rows for column in columns if row[column])
+        facts = _shared_facts([self.facts(path) for path in paths])
+        scope, size = _scope_of(facts.type.kind), sum(path.stat().st_size for path in paths)
+        return Input(facts, paths, "", scope, sheet_of(rows, columns), bytes=size)
+
     def _expand(self, pattern: str) -> list[Path]:
         path = self.base / os.path.expanduser(pattern)
         matches = [path] if path.exists() else [self.base / m for m in glob.glob(pattern, root_dir=self.base)]
@@ -121,7 +130,7 @@ class Reader:
         if len(kinds) != 1:
             raise DataError(f"{some(spec.files)} must hold either reads or alignments.")
         samples, notes = build_sheet(files, self.base, sheet, folder)
-        scope = Scope("unit" if kinds == {"reads"} else "sample")
+        scope = _scope_of(kinds.pop())
         return Input(
             _shared_facts(list(files.values())),
             tuple(files),
@@ -130,6 +139,10 @@ class Reader:
             samples,
             (*notes, *(sheet.notes if sheet else ())),
         )
+
+
+def _scope_of(kind: str) -> Scope:
+    return Scope("unit" if kind == "reads" else "sample")
 
 
 def _shared_facts(files: list[FileFacts]) -> FileFacts:

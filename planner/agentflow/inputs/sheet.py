@@ -106,9 +106,14 @@ def build_sheet(files: Files, base: Path, sheet: Table | None, folder: Path) -> 
                 for key, cell in extra.items()
             }
         )
+    return sheet_of(rows, columns), notes
+
+
+def sheet_of(rows: list[dict[str, str]], columns: tuple[str, ...]) -> Sheet:
     header, cells = Samples(rows, None, None).per_sample()
-    facts = profile(Table("the sample sheet", header, cells, list(range(2, len(cells) + 2))))
-    return Sheet(rows, columns, facts), notes
+    return Sheet(
+        rows, columns, profile(Table("the sample sheet", header, cells, list(range(2, len(cells) + 2))))
+    )
 
 
 def _units_from_names(files: Files, notes: list[str]) -> list[_Unit]:

@@ -66,9 +66,19 @@ class DecisionNeeded(Refused):
 class ConsentNeeded(Refused):
     """Going on would replace work; the named option allows it."""
 
-    def __init__(self, reason: str, option: str) -> None:
+    def __init__(self, reason: str, option: str, advice: str = "") -> None:
         self.reason, self.option = reason, option
-        super().__init__(f"{reason}\nNothing was changed. Add --{option} to go on, or -o for another folder.")
+        advice = advice or f"Add --{option} to go on, or -o for another folder."
+        super().__init__(f"{reason}\nNothing was changed. {advice}")
+
+
+class ApprovalNeeded(ConsentNeeded):
+    """For what `--yes` never allows: a change to the science, more packages, or a script with no sandbox."""
+
+    def __init__(self, reason: str, codes: Sequence[str], command: str = "the command again with") -> None:
+        self.codes = list(codes)
+        flags = " ".join(f"--approve {shlex.quote(code)}" for code in codes)
+        super().__init__(reason, "approve", f"If you agree, run {command} {flags}")
 
 
 def suggest(wanted: str, known: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from agentflow.model.base import Model
+from agentflow.model.custom import Contract, Custom
 from agentflow.model.errors import Diagnostic, InvalidPlan
 
 MAX_STEPS = 200
@@ -27,6 +28,13 @@ class Step(Model):
     per: Literal["sample", "group", "all"] | None = None
     by: str | None = None
     why: str = ""
+    custom: Custom | None = None
+
+
+class ProposedStep(Step):
+    """As a model writes it: a custom step's script and test come from calls of their own."""
+
+    custom: Contract | None = None  # type: ignore[assignment]
 
 
 class Answer(Model):
@@ -45,6 +53,11 @@ class Plan(Model):
     steps: list[Step] = Field(min_length=1, max_length=MAX_STEPS)
     answers: list[Answer] = []
     assumptions: list[str] = []
+
+    def with_steps(self, *steps: Step) -> "Plan":
+        """Each takes the place of the step with its id, or is added."""
+        merged = {step.id: step for step in [*self.steps, *steps]}
+        return self.model_copy(update={"steps": list(merged.values())})
 
 
 def diagnostics_of(error: ValidationError) -> list[Diagnostic]:

@@ -25,6 +25,8 @@ Axis = Literal["unit", "sample", "group", "pair", "all"]
 Facts = dict[str, bool | str]
 
 FACTS: dict[str, tuple[bool | str, ...]] = {
+    # A table in the form that tools write.
+    "tidy": (True,),
     "sort_order": ("coordinate", "name", "none"),
     "indexed": (True, False),
     "molecule": ("nucleotide", "protein"),

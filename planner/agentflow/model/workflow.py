@@ -1,8 +1,10 @@
 """The workflow: a plan with everything resolved. The renderer decides nothing."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from agentflow.model.custom import Custom
 from agentflow.model.facts import Input, Sheet, TableFacts
 from agentflow.model.plan import Params, Plan, Step
 from agentflow.model.tool import Tool
@@ -37,10 +39,24 @@ class Rule:
     outputs: dict[str, Value]
     params: Params
     each: dict[str, Params]
+    # A custom step waits for the output of its test, and the test names the step.
+    waits_for: Value | None = None
+    tests: str | None = None
 
     @property
     def id(self) -> str:
         return self.step.id
+
+    @property
+    def makers(self) -> list[str]:
+        """The rules whose outputs it needs."""
+        needed = [*self.inputs.values(), self.waits_for]
+        return list(dict.fromkeys(value.step for value in needed if value and value.step))
+
+    @property
+    def first_params(self) -> Params:
+        """The values of its first job."""
+        return self.params | next(iter(self.each.values()), {})
 
     @property
     def settings(self) -> Params:
@@ -76,6 +92,29 @@ class Workflow:
     @property
     def sheet(self) -> Sheet | None:
         return next((item.sheet for item in self.inputs.values() if item.sheet), None)
+
+    @property
+    def custom_rules(self) -> list[tuple[Rule, Custom]]:
+        return [(rule, rule.step.custom) for rule in self.rules if rule.step.custom]
+
+    def rule(self, rule_id: str) -> Rule | None:
+        return next((rule for rule in self.rules if rule.id == rule_id), None)
+
+    def downstream(self, rule_ids: Iterable[str]) -> set[str]:
+        """These rules, and all that depend on them."""
+        found = set(rule_ids)
+        for rule in self.rules:
+            if found & set(rule.makers):
+                found.add(rule.id)
+        return found
+
+    def upstream(self, rule_ids: Iterable[str]) -> set[str]:
+        """These rules, and all that they depend on."""
+        found = set(rule_ids)
+        for rule in reversed(self.rules):
+            if rule.id in found:
+                found.update(rule.makers)
+        return found
 
     @property
     def assumptions(self) -> list[str]:

@@ -7,7 +7,13 @@ from agentflow.model.errors import InvalidPlan
 from agentflow.model.facts import Input
 from agentflow.model.plan import Plan
 from agentflow.model.workflow import Workflow
-from agentflow.passes.check import check_answers, check_sheet, keep_used_inputs, temporary_outputs
+from agentflow.passes.check import (
+    check_answers,
+    check_scripts,
+    check_sheet,
+    keep_used_inputs,
+    temporary_outputs,
+)
 from agentflow.passes.draft import Draft
 from agentflow.passes.expand import expand_recipes
 from agentflow.passes.order import check_names, order_steps
@@ -23,6 +29,7 @@ PASSES = [
     check_names,
     order_steps,
     resolve_steps,
+    check_scripts,
     check_answers,
     keep_used_inputs,
     check_sheet,
@@ -30,9 +37,13 @@ PASSES = [
 
 
 def compile_plan(
-    plan: Plan, inputs: dict[str, Input], catalog: Catalog, overrides: Mapping[str, str] | None = None
+    plan: Plan,
+    inputs: dict[str, Input],
+    catalog: Catalog,
+    overrides: Mapping[str, str] | None = None,
+    has_scripts: bool = True,
 ) -> Workflow:
-    draft = Draft(plan, dict(inputs), catalog, dict(overrides or {}))
+    draft = Draft(plan, dict(inputs), catalog, dict(overrides or {}), has_scripts)
     for apply in PASSES:
         apply(draft)
     if draft.faults:

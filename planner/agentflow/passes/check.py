@@ -1,6 +1,7 @@
 """Checks on the plan as a whole."""
 
 from agentflow.model.facts import SAMPLES
+from agentflow.passes.custom import script_faults, test_faults
 from agentflow.passes.draft import Draft
 from agentflow.passes.resolve import explain_missing
 from agentflow.runtime.errors import DataError
@@ -12,6 +13,12 @@ def check_answers(draft: Draft) -> None:
         for ref in answer.by:
             if explained := explain_missing(draft, ref, findings=True):
                 draft.fault("unknown-output", f"answers.{position}.by", *explained)
+
+
+def check_scripts(draft: Draft) -> None:
+    for rule in draft.rules if draft.has_scripts else []:
+        if rule.step.custom:
+            draft.faults += [*script_faults(rule.id, rule.step.custom), *test_faults(rule, rule.step.custom)]
 
 
 def keep_used_inputs(draft: Draft) -> None:

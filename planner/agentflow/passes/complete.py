@@ -17,7 +17,8 @@ def fits(given: DataType, port: Port, strict: bool = False) -> bool:
 
 
 def output_type(output: Output, kept: DataType | None) -> DataType:
-    return DataType(kind=output.kind, format=output.format, facts=(kept.facts if kept else {}) | output.facts)
+    facts = (kept.facts if kept else {}) | output.facts | ({"tidy": True} if output.kind == "table" else {})
+    return DataType(kind=output.kind, format=output.format, facts=facts)
 
 
 def find_glue(given: DataType, port: Port, catalog: Catalog) -> list[Tool] | None:

@@ -15,6 +15,8 @@ class Draft:
     inputs: dict[str, Input]
     catalog: Catalog
     overrides: dict[str, str]
+    # False while the scripts and tests of custom steps are still to be written.
+    has_scripts: bool = True
     used_overrides: set[str] = field(default_factory=set)
     rules: list[Rule] = field(default_factory=list)
     # The sheet's column for the group axis and for the pair axis.

@@ -4,6 +4,7 @@ import graphlib
 from collections import Counter
 
 from agentflow.model.base import is_name
+from agentflow.model.custom import CUSTOM
 from agentflow.model.errors import suggest
 from agentflow.model.facts import SAMPLES
 from agentflow.model.plan import Step
@@ -33,7 +34,10 @@ def check_names(draft: Draft) -> None:
         if step_id in RESERVED_STEPS:
             draft.fault("bad-name", f"steps.{step_id}", "This id is taken by a rule that every project has.")
     for step in draft.plan.steps:
-        if step.tool not in draft.catalog.tools:
+        if (step.tool == CUSTOM) != bool(step.custom):
+            message = f"A step has the field `custom` if, and only if, its tool is {CUSTOM}."
+            draft.fault("malformed", f"steps.{step.id}.custom", message)
+        elif step.tool not in (*draft.catalog.tools, CUSTOM):
             hint = suggest(step.tool, [*draft.catalog.recipes, *draft.catalog.tools])
             draft.fault(
                 "unknown-tool", f"steps.{step.id}.tool", f"There is no tool or recipe {step.tool!r}.", hint

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+from agentflow.catalog import Catalog
 from agentflow.model.errors import UsageError, suggest
 from agentflow.model.plan import Step
 from agentflow.model.tool import Param
+from agentflow.passes.custom import custom_tool
 from agentflow.passes.draft import Draft
 
 BY_COLUMN = ("scales", "baselines")
@@ -19,13 +21,19 @@ def target_of(name: str, step_id: str, params: Mapping[str, Param]) -> tuple[str
     return None
 
 
+def params_of(step: Step, catalog: Catalog) -> dict[str, Param]:
+    if step.custom:
+        return custom_tool(step, step.custom, {}).params
+    entry = catalog.entry(step.tool)
+    return catalog.params(entry) if entry else {}
+
+
 def apply_overrides(draft: Draft) -> None:
     draft.update(steps=[_overridden(draft, step) for step in draft.plan.steps])
 
 
 def _overridden(draft: Draft, step: Step) -> Step:
-    entry = draft.catalog.entry(step.tool)
-    known = draft.catalog.params(entry) if entry else {}
+    known = params_of(step, draft.catalog)
     params = dict(step.params)
     for name, value in draft.overrides.items():
         if target := target_of(name, step.id, known):
@@ -43,8 +51,10 @@ def _overridden(draft: Draft, step: Step) -> Step:
 
 
 def check_overrides_used(draft: Draft) -> None:
-    tools = [draft.catalog.tools.get(step.tool) for step in draft.plan.steps]
+    all_known = all(step.custom or step.tool in draft.catalog.tools for step in draft.plan.steps)
     for name in draft.overrides:
-        if name not in draft.used_overrides and all(tools):
-            known = dict.fromkeys(param for tool in tools if tool for param in tool.params)
+        if name not in draft.used_overrides and all_known:
+            known = dict.fromkeys(
+                param for step in draft.plan.steps for param in params_of(step, draft.catalog)
+            )
             raise UsageError(f"--set {name}: no step has this parameter. {suggest(name, known)}")

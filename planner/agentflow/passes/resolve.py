@@ -9,6 +9,7 @@ from agentflow.model.plan import Params, Step
 from agentflow.model.tool import Port, Tool
 from agentflow.model.types import DataType, Scope
 from agentflow.model.workflow import Rule, Value
+from agentflow.passes import custom
 from agentflow.passes.complete import find_glue, output_type
 from agentflow.passes.draft import Draft, unique
 from agentflow.passes.order import NAME_HINT
@@ -33,7 +34,11 @@ def input_values(draft: Draft) -> dict[str, Value]:
 def resolve_steps(draft: Draft) -> None:
     values = input_values(draft)
     for step in draft.plan.steps:
-        if tool := draft.catalog.tools.get(step.tool):
+        if step.custom:
+            draft.faults += custom.contract_faults(step, step.custom)
+            rule = _add_rule(draft, step, custom.custom_tool(step, step.custom, values), values)
+            draft.rules[-1:] = custom.with_test(rule)
+        elif tool := draft.catalog.tools.get(step.tool):
             _add_rule(draft, step, tool, values)
 
 
@@ -46,7 +51,9 @@ def explain_missing(draft: Draft, ref: str, findings: bool = False) -> tuple[str
         return f"There is no {'step' if dot or findings else 'input'} {source!r}.", suggest(source, known)
     tool = draft.catalog.tools.get(steps[source].tool)
     offered = [*tool.outputs, *(tool.findings if findings else ())] if tool else []
-    if tool is None or name in offered:
+    if script := steps[source].custom:
+        offered = [*script.outputs]
+    if not (tool or script) or name in offered:
         return None
     return f"No step makes {ref!r}.", suggest(ref, [f"{source}.{item}" for item in offered])
 
@@ -94,6 +101,8 @@ def _add_rule(draft: Draft, step: Step, tool: Tool, values: dict[str, Value]) ->
         table = (
             TableFacts(columns)
             if columns
+            else kept.table
+            if kept
             else queried[0]
             if queried.count(queried[0]) == len(queried)
             else None
@@ -113,14 +122,16 @@ def _fitted(draft: Draft, step: Step, name: str, port: Port, value: Value, value
     if chain is None:
         message = f"{step.tool} needs {port}, but {value.ref} is {value.type}."
         draft.fault("type-mismatch", f"steps.{step.id}.inputs.{name}", message, port.hint)
+    origin = value
     for tool in chain or []:
         wiring = {next(iter(tool.inputs)): value.ref}
         rule = next((rule for rule in draft.rules if rule.tool is tool and rule.step.inputs == wiring), None)
         if rule is None:
             taken = {step.id for step in draft.plan.steps} | {rule.id for rule in draft.rules}
-            glue = Step(
-                id=unique(tool.name, taken), tool=tool.name, inputs=wiring, why=f"Needed by {step.id}."
-            )
+            # Named for what it works on where there is a choice, so that a new step renames no other.
+            rivals = [other for other in input_values(draft).values() if other.type.kind == origin.type.kind]
+            wanted = f"{tool.name}_{origin.step or origin.name}" if len(rivals) > 1 else tool.name
+            glue = Step(id=unique(wanted, taken), tool=tool.name, inputs=wiring, why=f"Needed by {step.id}.")
             rule = _add_rule(draft, glue, tool, values)
         value = next(iter(rule.outputs.values()))
     return value

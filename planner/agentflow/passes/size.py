@@ -56,7 +56,7 @@ def group_short_steps(draft: Draft) -> dict[str, str]:
     # For each step, the groups that it waits for, directly or not.
     waits_for: dict[str, set[str]] = {}
     for rule in draft.rules:
-        makers = list(dict.fromkeys(value.step for value in rule.inputs.values() if value.step))
+        makers = rule.makers
         group_of[rule.id] = rule.id
         for maker in makers:
             group = group_of[maker]

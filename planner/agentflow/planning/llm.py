@@ -1,30 +1,29 @@
 """The planner that asks a model. Its reply is checked like any plan, and sent back with its faults."""
 
-import json
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from functools import partial
 
 from pydantic import ValidationError
 
 from agentflow.catalog import Catalog
 from agentflow.inputs.discover import Question
 from agentflow.model.base import Model
-from agentflow.model.errors import AgentflowError, Ask, DecisionNeeded, Diagnostic, InvalidPlan, Refused
-from agentflow.model.plan import Answer, Plan, Step, diagnostics_of
+from agentflow.model.errors import Ask, DecisionNeeded, Diagnostic, InvalidPlan, Refused
+from agentflow.model.plan import Answer, Plan, ProposedStep, diagnostics_of
 from agentflow.model.recipe import Recipe
 from agentflow.model.tool import Tool
 from agentflow.model.workflow import Workflow
 from agentflow.passes import compile_plan
-from agentflow.passes.overrides import target_of
+from agentflow.passes.custom import PORTS
+from agentflow.passes.overrides import params_of, target_of
 from agentflow.planning import prompt
 from agentflow.planning.conversation import Conversation
+from agentflow.planning.replies import ask_until_valid, parse_reply, reply_schema
 from agentflow.planning.reranker import Entry, rank, usable, with_producers
 
 SHOWN_ENTRIES = 7
 RERANKED_ENTRIES = 150
-CORRECTIONS = 3
-M = TypeVar("M", bound=Model)
 
 
 class Doubt(Model):
@@ -34,7 +33,7 @@ class Doubt(Model):
 
 
 class Proposal(Model):
-    steps: list[Step] = []
+    steps: list[ProposedStep] = []
     answers: list[Answer] = []
     assumptions: list[str] = []
     ask: list[Doubt] = []
@@ -47,41 +46,13 @@ class Shortlist(Model):
 def plan_with_model(
     question: Question, catalog: Catalog, overrides: Mapping[str, str], conversation: Conversation
 ) -> tuple[Workflow, list[str]]:
-    """The workflow, and notes on how it was planned."""
+    """The workflow, and notes on how it was planned. The scripts of its custom steps are still to be written."""
     entries, notes = _shortlist(question, catalog, conversation)
-    messages = [
-        {"role": "system", "content": prompt.instructions("plan")},
-        {"role": "user", "content": prompt.planning_request(question, entries, catalog, overrides)},
-    ]
-    replies: list[str] = []
-    while True:
-        reply = conversation.ask(messages, reply_schema(Proposal))
-        try:
-            return _compile(_parse(reply, Proposal), question, catalog, overrides, conversation.model), notes
-        except InvalidPlan as error:
-            # Faults in the data quote its cells, and are not the model's to mend.
-            if in_data := [fault for fault in error.diagnostics if fault.code == "bad-input"]:
-                raise InvalidPlan(in_data, "The input is refused") from error
-            if len(replies) == CORRECTIONS or (reply.strip() and reply in replies):
-                raise _gave_up(error, len(replies) + 1, conversation.model) from error
-            replies.append(reply)
-            faults = "\n".join(f"- {fault}" for fault in error.diagnostics[:30])
-            messages = [
-                *messages[:2],
-                {"role": "assistant", "content": reply or "(empty)"},
-                {"role": "user", "content": prompt.instructions("correct").format(faults=faults)},
-            ]
-
-
-def _gave_up(error: InvalidPlan, tries: int, model: str) -> AgentflowError:
-    advice = "Try a more capable model, or --planner local."
-    if error.diagnostics[0].code == "not-json":
-        return AgentflowError(
-            f"{model} gave no usable reply in {tries} tries: {error.diagnostics[0].message} {advice}"
-        )
-    return InvalidPlan(
-        error.diagnostics, f"{model} gave no valid plan in {tries} tries. {advice} The last one's faults"
+    request = prompt.planning_request(question, entries, catalog, overrides)
+    compile_proposal = partial(
+        _compile, question=question, catalog=catalog, overrides=overrides, model=conversation.model
     )
+    return ask_until_valid(conversation, "plan", request, Proposal, compile_proposal), notes
 
 
 def _shortlist(
@@ -91,7 +62,7 @@ def _shortlist(
     entries = [
         e for e in usable(catalog, question.inputs.values()) if isinstance(e, Tool) or len(e.steps) > 1
     ]
-    if not entries:
+    if not entries and not any(item.facts.type.kind in PORTS for item in question.inputs.values()):
         raise Refused("No tool takes these files. `agentflow tools` lists what there is.")
     general = [entry for entry in entries if isinstance(entry, Tool) and entry.any_inputs]
     entries = [entry for entry in entries if entry not in general]
@@ -123,53 +94,12 @@ def _reranked(question: Question, entries: list[Entry], conversation: Conversati
         {"role": "user", "content": f"## Catalog\n\n{listing}\n\n## Question\n\n{question.text}"},
     ]
     try:
-        names = _parse(
+        names = parse_reply(
             conversation.ask(messages, reply_schema(Shortlist), is_reranking=True), Shortlist
         ).names
     except InvalidPlan:
         return []  # The local ranking still stands.
     return [by_name[name] for name in dict.fromkeys(names) if name in by_name][:SHOWN_ENTRIES]
-
-
-def reply_schema(model: type[Model]) -> dict[str, Any]:
-    """Only the keywords that every server's grammar takes, which also saves tokens."""
-
-    def trimmed(node: Any, is_names: bool = False) -> Any:
-        if isinstance(node, list):
-            return [trimmed(item) for item in node]
-        if not isinstance(node, dict):
-            return node
-        dropped = () if is_names else ("title", "description", "default")
-        return {
-            key: trimmed(value, key in ("properties", "$defs"))
-            for key, value in node.items()
-            if key not in dropped
-        }
-
-    return dict(trimmed(model.model_json_schema()))
-
-
-def _parse(reply: str, model: type[M]) -> M:
-    """The first JSON object in the reply, whatever reasoning or fences surround it."""
-    text = re.sub(r"(?s)\A.*</think(ing)?>", "", reply)
-    fenced = re.search(r"```(?:json)?\s*(?=\{)", text)
-    try:
-        data, _ = json.JSONDecoder().raw_decode(
-            text, fenced.end() if fenced and text.lstrip()[:1] != "{" else text.index("{")
-        )
-        json.dumps(data, ensure_ascii=False).encode()
-        return model.model_validate(_without_nulls(data))
-    except ValidationError as error:
-        raise InvalidPlan(diagnostics_of(error)) from error
-    except (ValueError, RecursionError) as error:
-        fault = f"The reply is not a JSON object ({error})." if text.strip() else "The reply is empty."
-        raise InvalidPlan([Diagnostic("not-json", "reply", fault)]) from error
-
-
-def _without_nulls(node: Any) -> Any:
-    if isinstance(node, dict):
-        return {key: _without_nulls(value) for key, value in node.items() if value is not None}
-    return [_without_nulls(item) for item in node] if isinstance(node, list) else node
 
 
 def _compile(
@@ -199,14 +129,13 @@ def _compile(
         f"The user decided: {name} = {value}." for name, value in overrides.items() if name not in enforced
     ]
     plan = plan.model_copy(update={"assumptions": [*plan.assumptions, *decided]})
-    return compile_plan(plan, question.inputs, catalog, enforced)
+    return compile_plan(plan, question.inputs, catalog, enforced, has_scripts=False)
 
 
 def _is_param(name: str, plan: Plan, catalog: Catalog) -> bool:
     """Any other --set is the answer to a question that the model asked."""
     return any(
-        target_of(name, step_id, catalog.params(entry))
+        target_of(name, step_id, params_of(step, catalog))
         for step in plan.steps
-        if (entry := catalog.entry(step.tool))
-        for step_id in [step.id, *(inner.id for inner in getattr(entry, "steps", []))]
+        for step_id in [step.id, *(inner.id for inner in getattr(catalog.entry(step.tool), "steps", []))]
     )

@@ -33,10 +33,7 @@ def planning_request(
 ) -> str:
     described: dict[str, str] = {}
     parts = ["## Catalog", *(describe_entry(entry, catalog, described) for entry in entries)]
-    parts += [
-        "## Inputs",
-        "\n".join(line for name, item in question.inputs.items() for line in _input(name, item, question)),
-    ]
+    parts += [instructions("custom").strip(), "## Inputs", describe_inputs(question.inputs, question.text)]
     if overrides:
         parts += [
             "## Decided by the user",
@@ -101,14 +98,18 @@ def _output(output: Output) -> str:
     )
 
 
-def _input(name: str, item: Input, question: Question) -> Iterator[str]:
+def describe_inputs(inputs: Mapping[str, Input], question: str) -> str:
+    return "\n".join(line for name, item in inputs.items() for line in _input(name, item, question))
+
+
+def _input(name: str, item: Input, question: str) -> Iterator[str]:
     details = "".join(
         f"; {key}: {value}" for key, value in item.facts.details.items() if not key.startswith("_")
     )
     if item.sheet is None:
         yield f"{name}: {_quote(item.listed_as)}, {item.facts.type}{details}"
         if item.facts.table:
-            yield from _table(item.facts.table, question.text)
+            yield from describe_table(item.facts.table, question)
         return
     rows = item.sheet.rows
     paired = (
@@ -119,11 +120,12 @@ def _input(name: str, item: Input, question: Question) -> Iterator[str]:
     size = f"{len(item.sheet.samples)} samples in {len(rows)} units"
     yield f"{name}: {item.facts.type}, {item.scope}; {size}{paired}{details}"
     yield f"{SAMPLES}: table, the sample sheet of {name}"
-    yield from _table(item.sheet.table, question.text)
+    yield from describe_table(item.sheet.table, question)
 
 
-def _table(table: TableFacts, question: str) -> Iterator[str]:
-    yield f"  {table.rows} rows{'' if table.complete else ' read, of more'}; {len(table.columns)} columns:"
+def describe_table(table: TableFacts, question: str) -> Iterator[str]:
+    rows = "" if table.rows is None else f"{table.rows} rows{'' if table.complete else ' read, of more'}; "
+    yield f"  {rows}{len(table.columns)} columns:"
     words = set(re.findall(r"[\w.-]*\w", question.casefold()))
     shown = [
         column

@@ -1,7 +1,8 @@
 """From a workflow to the files of a Snakemake project."""
 
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,14 @@ from typing import Any
 import jinja2
 
 from agentflow.catalog import Catalog
+from agentflow.model.custom import CUSTOM
 from agentflow.model.workflow import Software, Workflow
-from agentflow.render import config, outline, profile, rules
+from agentflow.render import config, custom, outline, profile, rules
 from agentflow.runtime import imports, markdown
 from agentflow.settings import bundled
 
-SNAKEFILE_MODULES = ("cluster.py", "project.py", "software.py")
+SNAKEFILE_MODULES = ("cluster.py", "presence.py", "project.py", "retries.py", "software.py", "watchdog.py")
+_DOCSTRING = re.compile(r'\A""".*?"""\n\n', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Target:
 
     software: Software
     data_dirs: list[str]
+    # Those that the user has set already.
+    limits: dict[str, float] = field(default_factory=dict)
 
 
 @cache
@@ -46,7 +51,7 @@ def render_project(workflow: Workflow, catalog: Catalog, target: Target) -> dict
     """Every file of the project, by its path. The same workflow always gives the same text."""
     areas: dict[str, list[str]] = {}
     for rule in workflow.rules:
-        areas.setdefault(rule.tool.folder.parent.name, []).append(
+        areas.setdefault(CUSTOM if rule.tool.name == CUSTOM else rule.tool.folder.parent.name, []).append(
             _fill("rule.smk", rule=rules.view(rule, workflow))
         )
     areas["summary"] = [
@@ -60,7 +65,7 @@ def render_project(workflow: Workflow, catalog: Catalog, target: Target) -> dict
         ".gitignore": _fill("project/gitignore"),
         "plan.yaml": config.plan_text(workflow.plan),
         "config/README.md": _fill("project/config-README.md", **shared),
-        "config/config.yaml": config.config_text(workflow, target.data_dirs),
+        "config/config.yaml": config.config_text(workflow, target.data_dirs, target.limits),
         "slurm/config.yaml": _fill("project/slurm.yaml"),
         "workflow/Snakefile": _fill("project/Snakefile", areas=areas),
         "workflow/rules/common.smk": _fill("project/common.smk", **shared),
@@ -75,9 +80,9 @@ def render_project(workflow: Workflow, catalog: Catalog, target: Target) -> dict
     if workflow.sheet:
         files["config/samples.tsv"] = config.samples_text(workflow.sheet)
         files["workflow/schemas/samples.schema.yaml"] = config.samples_schema(workflow)
-    for name in {rules.SUMMARY_ENV, *(rule.tool.env for rule in workflow.rules)}:
+    for name in {rules.SUMMARY_ENV, *(rule.tool.env for rule in workflow.rules if rule.tool.name != CUSTOM)}:
         files[f"workflow/envs/{name}.yaml"] = catalog.environment(name).text
-    return dict(sorted((files | _scripts(workflow)).items()))
+    return dict(sorted((files | _scripts(workflow) | custom.files(workflow, catalog)).items()))
 
 
 def _scripts(workflow: Workflow) -> dict[str, str]:
@@ -86,16 +91,19 @@ def _scripts(workflow: Workflow) -> dict[str, str]:
     scripts |= {name: bundled("rule_templates", "project", name) for name in ("checksums.py", "summary.py")}
     runtime = Path(imports.__file__).parent
     roots = [runtime / name for name in SNAKEFILE_MODULES]
-    modules = {runtime / "__init__.py", *roots}
+    modules = {runtime / "__init__.py", runtime / "into_log.py", *roots}
     modules.update(
         module for script in [*scripts.values(), *roots] for module in imports.runtime_imports(script)
     )
     sources = scripts | {f"{imports.PROJECT_PACKAGE}/{module.name}": module for module in modules}
     for tool in tools:
         sources |= {name: bundled("rule_templates", "shell", name) for name in rules.shell_files(tool)}
-    return {
-        f"workflow/scripts/{name}": path.read_text(encoding="utf-8").replace(
-            "from agentflow.runtime", f"from {imports.PROJECT_PACKAGE}"
-        )
-        for name, path in sources.items()
-    }
+    return {f"workflow/scripts/{name}": _copied(path, name in scripts) for name, path in sources.items()}
+
+
+def _copied(path: Path, is_script: bool) -> str:
+    text = path.read_text(encoding="utf-8").replace(
+        "from agentflow.runtime", f"from {imports.PROJECT_PACKAGE}"
+    )
+    first = f"import {imports.PROJECT_PACKAGE}.into_log\n\n"
+    return _DOCSTRING.sub(lambda docstring: docstring[0] + first, text) if is_script else text

@@ -54,7 +54,7 @@ def _entry(name: str, value: Any, indent: int = 0) -> str:
     return "".join(" " * indent + line if line != "\n" else line for line in io.StringIO(dump({name: value})))
 
 
-def config_text(workflow: Workflow, data_dirs: list[str]) -> str:
+def config_text(workflow: Workflow, data_dirs: list[str], limits: dict[str, float]) -> str:
     parts = [
         *_comment("Change a value and run snakemake again: only the steps that it affects are redone."),
         "\n",
@@ -69,6 +69,10 @@ def config_text(workflow: Workflow, data_dirs: list[str]) -> str:
             *_comment("The columns of samples.tsv that form groups, and that name each case's control."),
         ]
         parts.append(_entry("samples", {"group_by": workflow.group_by, "control_by": workflow.control_by}))
+    parts.append("\nlimits:\n")
+    for name, (default, doc) in _limits(workflow).items():
+        value = float(limits.get(name, default))
+        parts += [*_comment(doc, 2), _entry(name, int(value) if value.is_integer() else value, 2)]
     with_settings = [rule for rule in workflow.rules if rule.params or rule.each]
     parts.append("\nsteps:" if with_settings else "\nsteps: {}\n")
     for rule in with_settings:
@@ -81,6 +85,16 @@ def config_text(workflow: Workflow, data_dirs: list[str]) -> str:
                 _entry("each", rule.each, 4),
             ]
     return "".join(parts)
+
+
+def _limits(workflow: Workflow) -> dict[str, tuple[int, str]]:
+    of_scripts = {
+        "script_cpu_minutes": (30, "A custom script is ended when it has used this much CPU time,"),
+        "script_mem_mb": (8000, "or holds this much memory,"),
+        "script_processes": (64, "or has this many processes."),
+    }
+    idle = 10, "A job that uses no CPU, does no I/O and prints nothing for this long is ended."
+    return {"idle_minutes": idle} | (of_scripts if workflow.custom_rules else {})
 
 
 def describe(param: Param) -> str:
@@ -147,6 +161,7 @@ def config_schema(workflow: Workflow) -> str:
         "inputs": _object(
             {name: {"type": "string"} for name, item in workflow.inputs.items() if not item.sheet}
         ),
+        "limits": _object({name: {"type": "number", "exclusiveMinimum": 0} for name in _limits(workflow)}),
         "steps": _object(
             {rule.id: _step_schema(rule) for rule in workflow.rules if rule.params or rule.each}
         ),

@@ -4,6 +4,7 @@ import importlib.metadata
 from typing import Any
 
 from agentflow.model.workflow import Workflow
+from agentflow.render import custom
 from agentflow.render.rules import SUMMARY_ENV, summarised
 from agentflow.runtime import markdown
 
@@ -18,9 +19,15 @@ def outline(workflow: Workflow) -> dict[str, Any]:
         "steps": [
             {
                 "id": rule.id,
-                "summary": rule.tool.summary,
+                "summary": rule.step.custom.purpose if rule.step.custom else rule.tool.summary,
+                "custom_code": [
+                    {"step": other.id, "author": script.author, "script": custom.script_path(other, script)}
+                    for other, script in workflow.custom_rules
+                    if rule.id in workflow.downstream([other.id])
+                ],
                 "citations": rule.tool.citations,
                 "settings": rule.settings,
+                "signatures": [signature.model_dump() for signature in rule.tool.signatures],
             }
             for rule in workflow.rules
         ],

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from agentflow.model.custom import CUSTOM
 from agentflow.model.facts import SAMPLES
 from agentflow.model.tool import Formula, Port, Resources, Tool
 from agentflow.model.types import Scope
 from agentflow.model.workflow import Rule, Value, Workflow, job_prefix
+from agentflow.render import custom
 
 _PLACEHOLDER = re.compile(r"\{(threads|resources\.mem_mb|(?:input|output|params)\.\w+)\}")
 _INDENT = " " * 8
@@ -30,6 +32,7 @@ class RuleView:
     group: str | None = None
     local: bool = False
     first: bool = False
+    has_container: bool = True
     command: str | None = None
     script: str | None = None
 
@@ -53,6 +56,11 @@ def _joined(port: str, part: str) -> str:
     return f"{port}_{part}" if part else port
 
 
+def _key(tool: Tool, name: str) -> str:
+    """Under a prefix, the plan's own names cannot clash with Snakemake's."""
+    return f"{CUSTOM}_{name}" if tool.name == CUSTOM else name
+
+
 def shell_files(tool: Tool) -> list[str]:
     return ["job.sh", *tool.uses] if tool.command else []
 
@@ -63,8 +71,7 @@ def view(rule: Rule, workflow: Workflow) -> RuleView:
     for name, value in rule.inputs.items():
         port = tool.port(name)
         assert port is not None
-        # Under a prefix, the plan's own names cannot clash with Snakemake's.
-        key = name if name in tool.inputs else f"table_{name}"
+        key = _key(tool, name) if name in tool.inputs else f"table_{name}"
         made.input += _inputs(key, port, value, rule.scope, workflow)
         made.params += _described(key, port, value, rule, workflow)
     if tool.command:
@@ -83,6 +90,11 @@ def view(rule: Rule, workflow: Workflow) -> RuleView:
         made.params += [f'tables="{" ".join(rule.inputs)}"'] if tool.any_inputs else []
         if spared := [name for name, output in tool.outputs.items() if output.may_be_empty]:
             made.params.append(f'may_be_empty="{" ".join(spared)}"')
+    if tool.name == CUSTOM:
+        made.input += [f'{name}="{path}"' for name, path in custom.rule_files(rule, workflow).items()]
+        # The image is the script's sandbox, so the job that starts it runs outside.
+        made.params.append(_call("image", "software.image", tool.env))
+        made.has_container = False
     needs = tool.resources
     if needs.threads > 1:
         made.threads = f"cluster.threads({needs.threads}, mb_each={needs.mb_per_thread:g})"
@@ -108,7 +120,7 @@ def _resources(needs: Resources) -> list[str]:
 def _outputs(rule: Rule, workflow: Workflow) -> Iterator[str]:
     for name, value in rule.outputs.items():
         for part, pattern in value.files.items():
-            key = _joined(name, part)
+            key = _joined(_key(rule.tool, name), part)
             if rule.tool.outputs[name].directory:
                 yield _call(key, "directory", pattern)
             else:

@@ -3,12 +3,15 @@
 import difflib
 import hashlib
 import json
-import os
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from agentflow.model.errors import ConsentNeeded, Refused
+from agentflow.model.errors import ConsentNeeded
+from agentflow.runtime.atomic import put
+from agentflow.runtime.repairs import REPAIRS
 
+JOURNAL = ".agentflow/writing.json"
 STATE = ".agentflow/state.json"
 DIFF_LINES = 40
 
@@ -28,8 +31,9 @@ class State:
             # As in a fresh clone: any file that differs then counts as edited by hand.
             return cls()
 
-    def save(self, project: Path) -> None:
-        _put(project / STATE, json.dumps(asdict(self), indent=1).encode())
+    @property
+    def text(self) -> str:
+        return json.dumps(asdict(self), indent=1)
 
     def is_edited(self, project: Path, name: str) -> bool:
         return (
@@ -60,8 +64,7 @@ def write_project(
     `source` is the file that the project is being made from: its edits are the very point, and it is
     left as it is unless `rewrite_source`.
     """
-    if project.exists() and not project.is_dir():
-        raise Refused(f"{project} is a file, so it cannot hold the project. Choose a folder with -o.")
+    finish_writing(project)
     before = State.read(project).files
     after = {name: digest(text) for name, text in files.items()}
     now = {name: _on_disk(project / name) for name in sorted(before | after)}
@@ -74,41 +77,55 @@ def write_project(
     changes = [name for name in different if name not in kept and (rewrite_source or name not in own_source)]
     conflicts = [name for name in edited if name not in kept]
     if conflicts and not overwrite:
-        diffs = "\n".join(_diff(project, name, files.get(name, "")) for name in conflicts)
+        diffs = "\n".join(diff_of(project, name, files.get(name, "")) for name in conflicts)
         raise ConsentNeeded(f"This would overwrite hand edits in {project}:\n{diffs}", "overwrite")
     reruns = [name for name in changes if name.startswith(("config/", "workflow/")) and now[name]]
     if reruns and any(project.glob("results/*")) and not (yes or overwrite):
         shown = [name for name in reruns if name.startswith("config/")] or reruns[:3]
-        diffs = "\n".join(_diff(project, name, files.get(name, "")) for name in shown)
+        diffs = "\n".join(diff_of(project, name, files.get(name, "")) for name in shown)
         raise ConsentNeeded(f"{project} has results, which the next run would replace:\n{diffs}", "yes")
-    for name in conflicts:
-        _put(project / ".agentflow" / "replaced" / str(now[name])[:8] / name, (project / name).read_bytes())
-    for name in changes:
-        if name in files:
-            _put(project / name, files[name].encode())
-        else:
-            (project / name).unlink()
-    State(after | {name: str(now[name]) for name in own_source if name not in changes}, request).save(project)
+    # Repairs belong to the plan that they were made to.
+    outdated = [REPAIRS] * ("plan.yaml" in changes and not rewrite_source and (project / REPAIRS).exists())
+    keep_copies(project, [*conflicts, *outdated])
+    state = State(after | {name: str(now[name]) for name in own_source if name not in changes}, request)
+    _write_all(project, {name: files.get(name) for name in [*changes, *outdated]} | {STATE: state.text})
     return kept
 
 
-def update_file(project: Path, name: str, text: str) -> None:
-    """Change one file on the user's behalf, which then does not count as a hand edit."""
+def update_files(project: Path, files: Mapping[str, str | None], replaces_edits: bool = False) -> None:
+    """Change or remove files on the user's behalf, which then does not count as a hand edit."""
     state = State.read(project)
-    if name in state.files and not state.is_edited(project, name):
-        state.files[name] = digest(text)
-        state.save(project)
-    _put(project / name, text.encode())
+    for name, text in files.items():
+        if text is None:
+            state.files.pop(name, None)
+        elif name != REPAIRS and (replaces_edits or not state.is_edited(project, name)):
+            state.files[name] = digest(text)
+    _write_all(project, {**files, STATE: state.text})
 
 
-def _put(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.new")
-    draft.write_bytes(content)
-    os.replace(draft, path)
+def keep_copies(project: Path, names: Iterable[str]) -> None:
+    for name in names:
+        content = (project / name).read_bytes()
+        put(project / ".agentflow" / "replaced" / digest(content)[:8] / name, content)
 
 
-def _diff(project: Path, name: str, text: str) -> str:
+def _write_all(project: Path, files: Mapping[str, str | None]) -> None:
+    """All or none, even if we are killed halfway: the journal is written first, and finished by whoever finds it."""
+    put(project / JOURNAL, json.dumps(files))
+    finish_writing(project)
+
+
+def finish_writing(project: Path) -> None:
+    if (project / JOURNAL).exists():
+        for name, text in json.loads((project / JOURNAL).read_bytes()).items():
+            if text is None:
+                (project / name).unlink(missing_ok=True)
+            elif _on_disk(project / name) != digest(text):
+                put(project / name, text)
+        (project / JOURNAL).unlink()
+
+
+def diff_of(project: Path, name: str, text: str) -> str:
     current = (project / name).read_text(encoding="utf-8", errors="replace").splitlines()
     lines = list(
         difflib.unified_diff(current, text.splitlines(), f"{name} (now)", f"{name} (new)", n=1, lineterm="")

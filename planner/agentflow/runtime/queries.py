@@ -5,7 +5,7 @@ from typing import Any
 
 import duckdb
 
-from .errors import DataError
+from .errors import Misfit
 
 SQL_TYPES = {"integer": "BIGINT", "number": "DOUBLE", "text": "VARCHAR"}
 
@@ -39,7 +39,7 @@ def run(connection: Any, statement: str, values: Mapping[str, object] | None = N
     try:
         return connection.execute(statement, values)
     except duckdb.Error as error:
-        raise DataError(f"The query fails: {_first_lines(error)}") from error
+        raise failure(error) from error
 
 
 def parse(connection: Any, query: str) -> list[str]:
@@ -47,11 +47,11 @@ def parse(connection: Any, query: str) -> list[str]:
     try:
         statements = connection.extract_statements(query)
     except duckdb.Error as error:
-        raise DataError(f"The query fails: {_first_lines(error)}") from error
+        raise failure(error) from error
     if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
-        raise DataError("The query must be a single SELECT statement. For a PIVOT, list its values after IN.")
+        raise Misfit("The query must be a single SELECT statement. For a PIVOT, list its values after IN.")
     return sorted(statements[0].named_parameters)
 
 
-def _first_lines(error: Exception) -> str:
-    return " ".join(str(error).split("\n\nLINE")[0].split())[:400]
+def failure(error: Exception) -> Misfit:
+    return Misfit("The query fails: " + " ".join(str(error).split("\n\nLINE")[0].split())[:400])

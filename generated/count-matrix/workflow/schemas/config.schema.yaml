@@ -19,6 +19,15 @@ properties:
       - counts
       - table
     additionalProperties: false
+  limits:
+    type: object
+    properties:
+      idle_minutes:
+        type: number
+        exclusiveMinimum: 0
+    required:
+      - idle_minutes
+    additionalProperties: false
   steps:
     type: object
     properties:
@@ -76,5 +85,6 @@ properties:
 required:
   - data_dir
   - inputs
+  - limits
   - steps
 additionalProperties: false

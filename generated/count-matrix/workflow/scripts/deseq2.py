@@ -1,5 +1,7 @@
 """Differential expression with PyDESeq2."""
 
+import agentflow_runtime.into_log
+
 import re
 from typing import Any
 

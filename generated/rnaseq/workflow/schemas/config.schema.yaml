@@ -19,6 +19,15 @@ properties:
       - genome
       - genes
     additionalProperties: false
+  limits:
+    type: object
+    properties:
+      idle_minutes:
+        type: number
+        exclusiveMinimum: 0
+    required:
+      - idle_minutes
+    additionalProperties: false
   steps:
     type: object
     properties:
@@ -129,6 +138,7 @@ properties:
 required:
   - data_dir
   - inputs
+  - limits
   - steps
   - samples
 additionalProperties: false

@@ -1,5 +1,7 @@
 """Read quality from fastp's reports, and mapping rates from samtools flagstat."""
 
+import agentflow_runtime.into_log
+
 import json
 import re
 

@@ -1,5 +1,7 @@
 """One count table from the counts of each sample."""
 
+import agentflow_runtime.into_log
+
 from agentflow_runtime.errors import DataError, some
 from agentflow_runtime.job import Job, run
 

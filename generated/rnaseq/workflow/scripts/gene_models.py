@@ -1,5 +1,7 @@
 """Exons by gene, splice sites and symbols, from a GTF or a GFF3."""
 
+import agentflow_runtime.into_log
+
 import gzip
 import itertools
 import re

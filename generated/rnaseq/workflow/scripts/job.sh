@@ -52,7 +52,7 @@ record_versions() {
     for program in "$@"; do
         command -v "$program" >/dev/null || { echo "$program is not installed, or not on PATH." >&2 && exit 127; }
         said=$({ "$program" --version || "$program" || :; } 2>&1 </dev/null)
-        [[ $said =~ [[:space:]]v?([0-9]+\.[0-9][[:alnum:].+-]*) ]] || :
+        [[ " $said" =~ [[:space:]]v?([0-9]+\.[0-9][[:alnum:].+-]*) ]] || :
         printf 'version\t%s %s\n' "$program" "${BASH_REMATCH[1]:-unknown}" >>"$record"
     done
 }

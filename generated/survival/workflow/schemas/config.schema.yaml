@@ -16,6 +16,15 @@ properties:
     required:
       - gbsg2
     additionalProperties: false
+  limits:
+    type: object
+    properties:
+      idle_minutes:
+        type: number
+        exclusiveMinimum: 0
+    required:
+      - idle_minutes
+    additionalProperties: false
   steps:
     type: object
     properties:
@@ -157,5 +166,6 @@ properties:
 required:
   - data_dir
   - inputs
+  - limits
   - steps
 additionalProperties: false

@@ -1,5 +1,7 @@
 """Write the size and SHA-256 of every input file."""
 
+import agentflow_runtime.into_log
+
 import hashlib
 from pathlib import Path
 

@@ -1,5 +1,7 @@
 """A Cox model with lifelines, and Grambsch and Therneau's test of proportional hazards."""
 
+import agentflow_runtime.into_log
+
 import warnings
 from dataclasses import dataclass
 from typing import Any

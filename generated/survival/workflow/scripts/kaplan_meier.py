@@ -1,5 +1,7 @@
 """Kaplan-Meier curves and log-rank tests with lifelines."""
 
+import agentflow_runtime.into_log
+
 import math
 from typing import Any
 

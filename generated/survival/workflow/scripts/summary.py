@@ -1,5 +1,7 @@
 """Write results/summary.md."""
 
+import agentflow_runtime.into_log
+
 from agentflow_runtime.job import run
 from agentflow_runtime.summary import write_summary
 

@@ -1,5 +1,7 @@
 """t-tests and rank tests between two groups, with SciPy."""
 
+import agentflow_runtime.into_log
+
 import math
 from dataclasses import astuple, dataclass, fields
 from typing import Any

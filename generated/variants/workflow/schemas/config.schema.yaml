@@ -16,6 +16,15 @@ properties:
     required:
       - genome
     additionalProperties: false
+  limits:
+    type: object
+    properties:
+      idle_minutes:
+        type: number
+        exclusiveMinimum: 0
+    required:
+      - idle_minutes
+    additionalProperties: false
   steps:
     type: object
     properties:
@@ -164,6 +173,7 @@ properties:
 required:
   - data_dir
   - inputs
+  - limits
   - steps
   - samples
 additionalProperties: false

@@ -1,5 +1,7 @@
 """Run one SELECT over the step's input tables."""
 
+import agentflow_runtime.into_log
+
 import csv
 import math
 import re
@@ -9,9 +11,11 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import duckdb
+
 from agentflow_runtime import queries
 from agentflow_runtime.cells import is_missing
-from agentflow_runtime.errors import DataError
+from agentflow_runtime.errors import DataError, Misfit
 from agentflow_runtime.job import Job, run
 from agentflow_runtime.tables import read_table
 
@@ -80,7 +84,7 @@ def main(job: Job) -> None:
     result = queries.select(connection, job.params["query"], job.params["values"])
     header = [column[0] for column in result.description]
     if len(set(header)) < len(header):
-        raise DataError("The query gives two columns the same name. Rename one with AS.")
+        raise Misfit("The query gives two columns the same name. Rename one with AS.")
     shown: list[list[object]] = []
     count = 0
 
@@ -92,7 +96,10 @@ def main(job: Job) -> None:
             count += len(batch)
             yield from cleaned
 
-    job.write("table", header, rows())
+    try:
+        job.write("table", header, rows())
+    except duckdb.Error as error:  # Rows are worked out as they are fetched.
+        raise queries.failure(error) from error
     text = f"Rows in the result: {count}. Rows read: {', '.join(sizes)}."
     if 0 < len(shown) < count:
         text += f" The first {len(shown)} are shown."

@@ -1,5 +1,7 @@
 """The usual counts of a call set, from its table of genotypes."""
 
+import agentflow_runtime.into_log
+
 from agentflow_runtime import queries
 from agentflow_runtime.errors import DataError
 from agentflow_runtime.findings import show

@@ -1,6 +1,7 @@
 """Where a workflow finds conda, its environments and its images, however Snakemake was started."""
 
 import hashlib
+import json
 import os
 import shlex
 import shutil
@@ -13,6 +14,8 @@ from .folders import cache_dir, config_section, fetched_conda
 
 ENVS = "workflow/envs"
 DEFINITIONS = "workflow/containers"
+# Passes the user's own Apptainer options on to the sandbox of custom scripts.
+EXEC_ARGS = "AGENTFLOW_EXEC_ARGS"
 
 
 def find_conda() -> str | None:
@@ -54,6 +57,7 @@ class Software:
         indexes = cache_dir() / "indexes"
         for prefix in ("", "APPTAINERENV_", "SINGULARITYENV_"):
             os.environ[f"{prefix}AGENTFLOW_INDEXES"] = str(indexes)
+        os.environ[EXEC_ARGS] = json.dumps(config_section("apptainer").get("exec_args", []))
         if methods:
             _shut_out_user_libraries()
             _check_locks()
@@ -98,15 +102,19 @@ def _container_args(input_folders: list[str], indexes: Path) -> list[str]:
     project = os.getcwd()
     outside = [folder for folder in input_folders if not Path(folder).is_relative_to(project)]
     # The writable folders come last, as they may lie inside a folder of inputs.
-    mounts = [*(_mount(folder) + ",readonly" for folder in outside), _mount(project), _mount(str(indexes))]
+    mounts = [
+        *(mount_option(folder) + ",readonly" for folder in outside),
+        mount_option(project),
+        mount_option(str(indexes)),
+    ]
     return [
         "--cleanenv",
         *(word for mount in mounts for word in ("--mount", mount)),
-        *config_section("apptainer").get("exec_args", []),
+        *json.loads(os.environ[EXEC_ARGS]),
     ]
 
 
-def _mount(folder: str) -> str:
+def mount_option(folder: str) -> str:
     """Unlike --bind, this form can hold commas and colons."""
     escaped = folder.replace('"', '""')
     return f'type=bind,"source={escaped}","destination={escaped}"'

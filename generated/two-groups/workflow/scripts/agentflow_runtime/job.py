@@ -16,6 +16,7 @@ class Job:
     def __init__(self, snakemake: Any) -> None:
         self._snakemake = snakemake
         self.params: dict[str, Any] = snakemake.params.get("settings", {})
+        self.config: dict[str, Any] = snakemake.config
         self.threads: int = snakemake.threads
         self.findings = Findings()
 
@@ -50,20 +51,17 @@ class Job:
 
 
 def run(main: Callable[[Job], None]) -> None:
-    """Run a script's main function with its output in the rule's log."""
+    """Run a script's main function, and end as its verdict says."""
     snakemake = sys.modules["__main__"].snakemake
-    with open(snakemake.log[0], "wb") as log:
-        os.dup2(log.fileno(), 1)
-        os.dup2(log.fileno(), 2)
     job = Job(snakemake)
     try:
         main(job)
         _require_filled(snakemake.output, job.extra("may_be_empty", "").split())
     except Verdict as verdict:
-        print(verdict.mark + " ".join(str(verdict).split()))
+        print(verdict.line)
         sys.exit(verdict.exit_code)
     if snakemake.output.get("findings"):
-        job.findings.versions = _loaded_versions()
+        job.findings.versions = job.findings.versions or _loaded_versions()
         job.findings.save(job.output("findings"))
 
 

@@ -7,7 +7,11 @@ class Verdict(Exception):
     """The message says why, and what to do."""
 
     mark: str
-    exit_code: int
+    exit_code = 4
+
+    @property
+    def line(self) -> str:
+        return self.mark + " ".join(str(self).split())
 
 
 class DataError(Verdict):
@@ -25,7 +29,27 @@ class Misfit(DataError):
 class BadOutput(Verdict):
     """A program ended well, but what it wrote cannot be right."""
 
-    mark, exit_code = "BAD OUTPUT: ", 4
+    mark = "BAD OUTPUT: "
+
+
+class Stalled(Verdict):
+    mark = "STALLED: "
+
+    @classmethod
+    def after(cls, seconds: float, waiting: str) -> "Stalled":
+        return cls(f"{waiting} used no CPU, did no I/O and printed nothing for {seconds / 60:g} minutes.")
+
+
+class ScriptFault(Verdict):
+    """A custom script failed, went past a limit, or gave a wrong output."""
+
+    mark = "SCRIPT FAILED: "
+
+
+class NotApproved(Verdict):
+    """A custom script has no sandbox, and no approval to run without one."""
+
+    mark, exit_code = "NOT APPROVED: ", 3
 
 
 def some(names: Iterable[str], most: int = 5) -> str:

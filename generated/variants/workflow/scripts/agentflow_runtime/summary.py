@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from .errors import DataError
 from .findings import Finding, Findings
 from .job import Job
 from .provenance import write_provenance
+from .repairs import REPAIRS, read_repairs
 
 LINKED_FILES = 6
 # Of a step that runs for each sample, only so many jobs' findings are printed.
@@ -38,10 +40,12 @@ def _blocks(
     job: Job, outline: dict[str, Any], reports: dict[str, list[tuple[str, Findings]]]
 ) -> Iterator[str]:
     findings: dict[str, list[tuple[str, Finding]]] = {}
+    marks = {step["id"]: _custom_mark(step) for step in outline["steps"]}
     for step, jobs in reports.items():
         for label, report in jobs:
             for item in report.items:
-                findings.setdefault(f"{step}.{item.name}", []).append((label, item))
+                marked = replace(item, title=item.title + marks[step])
+                findings.setdefault(f"{step}.{item.name}", []).append((label, marked))
     everything = [
         (f"{label}: " if label else "", report) for jobs in reports.values() for label, report in jobs
     ]
@@ -59,6 +63,9 @@ def _blocks(
     if warnings := [prefix + warning for prefix, report in everything for warning in report.warnings]:
         yield "## Warnings"
         yield markdown.bullets(warnings)
+    if scripts := {code["step"]: code for step in outline["steps"] for code in step["custom_code"]}:
+        yield "## Custom code"
+        yield "\n".join(map(_custom_line, scripts.values()))
     yield "## Answer"
     for ref in asked or list(findings):
         if ref in findings:
@@ -75,10 +82,31 @@ def _blocks(
     if assumptions := [*_changed_settings(job, outline), *outline["assumptions"], *notes]:
         yield "## Assumptions"
         yield markdown.bullets(assumptions)
+    if repairs := [str(repair) for repair in read_repairs(Path())]:
+        yield "## Repairs"
+        yield markdown.bullets(repairs)
+        yield f"[{REPAIRS}](../{REPAIRS}) has each change as a diff."
     yield "## Steps and settings"
     yield markdown.table(["Step", "What it does", "Settings that ran"], _step_rows(job, outline))
     yield "## Files"
     yield _links(job, outline, list(outline["files"]))
+
+
+def _custom_mark(step: dict[str, Any]) -> str:
+    """Also for the steps that only build on a custom step's output."""
+    if not step["custom_code"]:
+        return ""
+    return (
+        f" (from {'model-written' if any(code['author'] for code in step['custom_code']) else 'custom'} code)"
+    )
+
+
+def _custom_line(code: dict[str, str]) -> str:
+    origin = f"model-written code (by {markdown.escape(code['author'])})" if code["author"] else "custom code"
+    return (
+        f"- Step {markdown.escape(code['step'])} is {origin}. It passed one small test with a known answer, "
+        f"which is no proof: read [the script](../{code['script']}) before you publish its results."
+    )
 
 
 def _software(outline: dict[str, Any], versions: dict[str, dict[str, list[str]]]) -> Iterator[str]:
@@ -117,7 +145,8 @@ def _links(job: Job, outline: dict[str, Any], refs: list[str]) -> str:
                 links = f"{len(paths)} files in [{paths[0].parts[0]}/]({paths[0].parts[0]}/)"
             else:
                 links = ", ".join(f"[{markdown.escape(str(path))}]({path})" for path in paths)
-            lines.append(f"- {markdown.escape(outline['files'][ref])}: {links}")
+            step = next(step for step in outline["steps"] if step["id"] == ref.partition(".")[0])
+            lines.append(f"- {markdown.escape(outline['files'][ref])}{_custom_mark(step)}: {links}")
     return "\n".join(lines)
 
 
