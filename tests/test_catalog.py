@@ -31,7 +31,7 @@ def test_manifest(tool):
     )
     for name, param in tool.params.items():
         assert set(param.of) <= tool.inputs.keys() and param.column in (None, *tool.params)
-        assert tool.script or f"{{params.{name}}}" in tool.command
+        assert tool.script or f"{{params.{name}}}" in tool.command + tool.checks
     assert not re.search(r"set \+e|\|\| true$", tool.command or "", re.MULTILINE)
     assert not tool.glue or (len(tool.inputs), len(tool.outputs), tool.params) == (1, 1, {})
 

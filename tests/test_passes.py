@@ -159,6 +159,7 @@ def test_glue_is_inserted_once_and_follows_a_swapped_tool(trio):
     use = {"id": "x", "tool": "swappable", "inputs": ALIGN["inputs"], "params": {"align": "other_aligner"}}
     workflow = compile_plan(trio, {"inputs": READS, "steps": [ALIGN, use]}).workflow
     assert [(rule.id, rule.tool.name) for rule in workflow.rules] == [
+        ("check_reads", "check_reads"),
         ("prepare_reference", "prepare_reference"),
         ("bwa_index", "bwa_index"),
         ("align", "bwa_mem"),

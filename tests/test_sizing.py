@@ -45,6 +45,11 @@ def test_short_steps_share_a_job_and_long_ones_never_do(example):
         "filter": ["filter", "genotypes", "variant_stats"],
         "private_variants": ["private_variants", "private_counts"],
     }
+    # An aligner is sized by the reads behind the links that their check leaves.
+    checked = question.parent / "out/results/check_reads/mother.reads"
+    checked.mkdir(parents=True)
+    for path in question.parent.glob("data/reads/mother*"):
+        (checked / path.name).symlink_to(path)
     asked = snakemake(question.parent / "out", "--dry-run", "--profile", "slurm")
     assert re.search(r"rule align:(?s:.*?)threads: 8\n.*mem_mb=3900.*", asked) and "runtime=175" in asked
     assert content(question.parent / "out/workflow/rules/summary.smk").count("localrule") == 1

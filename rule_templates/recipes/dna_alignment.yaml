@@ -17,10 +17,13 @@ steps:
     tool: alignment_report
     inputs: {trimming: align.trimming, flagstat: mark_duplicates.flagstat}
     why: Poor libraries show here.
+swaps: {align: [minimap2]}
 reading:
   weak_cues: ['align|map']
   main: [alignment_report.mapping, mark_duplicates.bam]
   slots:
+    align:
+      choices: {minimap2: ['minimap ?2?']}
     mark:
       choices:
         'false': ['amplicons?', "(do not|don't|no need to) (mark|remove) duplicates", 'without (marking|removing) duplicates']
@@ -31,4 +34,4 @@ reading:
     - by: [alignment_report.mapping]
       phrases: ['duplicat(e|ion) rates?', duplicates]
   words: [bwa, mem, dna, sorted, indexed]
-  beyond: ['rna.?seq|transcriptom\w+|bisulfite|bowtie2?|minimap2?']
+  beyond: ['rna.?seq|transcriptom\w+|bisulfite|bowtie2?']

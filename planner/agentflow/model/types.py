@@ -27,6 +27,7 @@ Facts = dict[str, bool | str]
 FACTS: dict[str, tuple[bool | str, ...]] = {
     "sort_order": ("coordinate", "name", "none"),
     "indexed": (True, False),
+    "checked": (True, False),
     "molecule": ("nucleotide", "protein"),
     "strandedness": ("unstranded", "forward", "reverse"),
     "duplicates_marked": (True, False),

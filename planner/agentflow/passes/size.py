@@ -82,5 +82,8 @@ def group_short_steps(draft: Draft) -> dict[str, str]:
 def _can_share(first: Rule, then: Rule, lanes: int, is_small: bool) -> bool:
     if any(rule.tool.resources.is_local(is_small) or rule.tool.resources.gpus for rule in (first, then)):
         return False
+    # A check must not wait for what the next step needs, and that step is sized by the check's output.
+    if first.tool.resources.first or then.tool.resources.first:
+        return False
     merges_lanes = (first.scope, then.scope) == (Scope("unit"), Scope("sample")) and lanes <= MAX_LANES
     return first.scope == then.scope or merges_lanes

@@ -6,7 +6,7 @@ env: htslib
 programs: {samtools: samtools}
 per: sample
 inputs:
-  bams: {kind: alignments, facts: {sort_order: coordinate}, role: many, doc: from bwa_mem}
+  bams: {kind: alignments, facts: {sort_order: coordinate}, role: many, doc: from bwa_mem or minimap2}
 outputs:
   bam:
     {kind: alignments, format: bam, facts: {sort_order: coordinate, duplicates_marked: true, indexed: true},
@@ -18,6 +18,7 @@ resources:
   threads: 4
   mem_mb: {base: 500, per_thread: 800}
   runtime: {base: 10, per_gb: 6}
+uses: [bams.sh]
 command: |
   if [[ {params.mark} == true ]]; then
       samtools merge -u -p -o - {input.bams} \
@@ -25,4 +26,11 @@ command: |
   else
       samtools merge -p -@ {threads} --write-index -o {output.bam} {input.bams}
   fi
-  samtools flagstat -@ {threads} {output.bam} >{output.flagstat}
+  write_flagstat {output.bam} {output.flagstat} {threads}
+checks: |
+  require_filled {output.bam_csi}
+  require_all_records "$(flagstat_count {output.flagstat} 'in total')" {threads} {input.bams}
+signatures:
+  - match: 'no (ms score|MC) tag'
+    means: The alignments lack the tags of samtools fixmate, without which duplicates cannot be marked.
+    kind: data

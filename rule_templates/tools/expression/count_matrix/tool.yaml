@@ -12,7 +12,7 @@ outputs:
     {kind: table, facts: {matrix: counts}, file: gene_counts.tsv, size: 0.3,
      doc: "Raw count table: gene_id, symbol, then a column for each sample"}
 params:
-  mixed_strandedness: {type: boolean, default: false, doc: Allow libraries that differ in strandedness.}
+  mixed_strandedness: {type: boolean, default: false, affects: check, doc: Allow libraries that differ in strandedness.}
 findings:
   strandedness: the strandedness found, and the reads assigned to genes
   most_counted: the genes with the highest total counts

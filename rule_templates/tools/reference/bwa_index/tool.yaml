@@ -11,7 +11,7 @@ outputs:
 resources:
   mem_mb: {base: 1000, per_gb: 2000}
   runtime: {base: 15, per_gb: 60}
-uses: [indexes.sh]
+uses: [files.sh, indexes.sh]
 command: |
-  build_or_reuse {output.index} {input.reference} \
+  build_or_reuse {output.index} {input.reference} is_whole_bwa \
       bwa index -p {output.index}/genome {input.reference}

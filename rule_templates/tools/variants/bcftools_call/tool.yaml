@@ -12,7 +12,7 @@ inputs:
   targets: {kind: regions, format: bed, optional: true, doc: call only here}
 outputs:
   raw_vcf:
-    {kind: variants, format: vcf, facts: {indexed: true}, doc: Unfiltered calls, file: raw.vcf.gz, size: 0.005,
+    {kind: variants, format: vcf, facts: {indexed: true, checked: true}, doc: Unfiltered calls, file: raw.vcf.gz, size: 0.005,
      parts: {csi: raw.vcf.gz.csi}}
 params:
   ploidy: {type: integer, default: 2, min: 1, max: 2, doc: Copies of each sequence; the same for all chromosomes.}
@@ -23,7 +23,7 @@ resources:
   threads: 8
   mem_mb: {base: 1000, per_thread: 500, per_gb: 10}
   runtime: {base: 15, per_gb: 15, of: bams}
-uses: [calling.sh]
+uses: [vcfs.sh, calling.sh]
 command: |
   printf '%s\n' {input.bams} >"$scratch/bams"
   printf '%s\n' {params.bams_names} >"$scratch/samples"
@@ -38,5 +38,8 @@ command: |
       options+=(-T "$scratch/targets.bed")
   fi
   call_parts {threads} {params.ploidy} "${options[@]}"
+  count_called
   bcftools concat --no-version -Oz --threads {threads} -o {output.raw_vcf} -f "$scratch/called"
-  bcftools index {output.raw_vcf}
+  index_vcf {output.raw_vcf} "$scratch/samples"
+checks: |
+  require_records {output.raw_vcf} "$called"

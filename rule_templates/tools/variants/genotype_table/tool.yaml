@@ -5,7 +5,7 @@ citations:
 env: htslib
 programs: {bcftools: bcftools}
 inputs:
-  variants: {kind: variants}
+  variants: {kind: variants, facts: {checked: true}, doc: or any VCF}
 outputs:
   genotypes:
     kind: table
@@ -17,7 +17,10 @@ outputs:
        alt_copies: integer, depth: integer}
 resources:
   runtime: {base: 10, per_gb: 60}
+uses: [vcfs.sh]
 command: |
+  samples=$(bcftools query -l {input.variants} | wc -l)
+  ((samples > 0)) || misfit "The VCF has sites only, and no samples with genotypes."
   printf 'chrom\tpos\tref\talt\ttype\tqual\tsample\tgenotype\talt_copies\tdepth\n' >{output.genotypes}
   bcftools norm -m -any -Ou {input.variants} \
       | bcftools query -u -f '[%CHROM\t%POS\t%REF\t%ALT\t%TYPE\t%QUAL\t%SAMPLE\t%GT\t%DP\n]' \
@@ -27,3 +30,5 @@ command: |
           if ($6 == ".") $6 = "NA"
           if ($9 == ".") $9 = "NA"
           $9 = copies OFS $9; print }' >>{output.genotypes}
+checks: |
+  require_all_genotypes {output.genotypes} {input.variants} $((samples))
