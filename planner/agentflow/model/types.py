@@ -29,6 +29,7 @@ FACTS: dict[str, tuple[bool | str, ...]] = {
     "tidy": (True,),
     "sort_order": ("coordinate", "name", "none"),
     "indexed": (True, False),
+    "checked": (True, False),
     "molecule": ("nucleotide", "protein"),
     "strandedness": ("unstranded", "forward", "reverse"),
     "duplicates_marked": (True, False),
