@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from endpoint import KEY, Endpoint
 from helpers import ROOT, git
 from make_data import make_example
+from simulate import write
 
 settings.register_profile("project", deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 settings.load_profile("project")
@@ -69,3 +71,30 @@ def endpoint(monkeypatch):
             monkeypatch.setenv(name, value)
         yield server
         server.shutdown()
+
+
+WRAPPER = """#!/bin/bash
+real() {{ {program} "$@"; }}
+cut_short() {{ head -c "$(($(wc -c <"$1") - $2))" "$1" >"$1.cut" && mv "$1.cut" "$1"; }}
+case "$*" in
+{cases}
+*) real "$@" ;;
+esac
+"""
+
+
+@pytest.fixture
+def sabotage(tmp_path, monkeypatch):
+    """Put a wrapper before a program, which runs other code when the arguments match a pattern."""
+    monkeypatch.setenv("AGENTFLOW_HOME", str(tmp_path / "home"))
+
+    def wrap(program, cases):
+        listed = "\n".join(f"{pattern}) {code} ;;" for pattern, code in cases.items())
+        write(
+            tmp_path / "bin" / program,
+            WRAPPER.format(program=shlex.quote(shutil.which(program)), cases=listed),
+        )
+        (tmp_path / "bin" / program).chmod(0o755)
+        monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
+
+    return wrap

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -144,3 +145,41 @@ def stops(project):
 
 def planned(question, **options):
     return agentflow.plan(question, output=question.parent / "out", software="host", **options).project
+
+
+def set_limits(project, **limits):
+    for name, value in limits.items():
+        config = project / "config/config.yaml"
+        config.write_text(re.sub(rf"{name}: \S+", f"{name}: {value}", config.read_text()))
+
+
+def queries_project(folder, code):
+    """On the two-groups example: independent steps, each of which first runs its piece of Python.
+
+    There, `tries` counts how often the step has been started.
+    """
+    steps = [
+        {"id": name, "tool": "sql", "inputs": {"t": "t"}, "params": {"title": name, "query": "FROM t"}}
+        for name in code
+    ]
+    project = compile_plan(folder, {"inputs": {"t": "data/pressure.csv"}, "steps": steps}).project
+    start = "def main(job: Job) -> None:"
+    added = f"""
+    import os, time
+    with open(job.params["title"] + ".tries", "a") as file:
+        file.write("x")
+        tries = file.tell()
+    exec({code!r}[job.params["title"]], globals() | locals())"""
+    edit(project / "workflow/scripts/sql.py", start, start + added)
+    return project
+
+
+def tries_of(project):
+    return {path.stem: path.stat().st_size for path in project.glob("*.tries")}
+
+
+def stamps(project, *steps):
+    """The file times of these steps' results."""
+    found = {path: path.lstat().st_mtime_ns for step in steps for path in project.glob(f"results/{step}/*")}
+    assert {path.parent.name for path in found} == set(steps)
+    return found

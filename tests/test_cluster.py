@@ -9,19 +9,25 @@ import sys
 import tempfile
 from pathlib import Path
 
+import psutil
 import pytest
 
 import agentflow
+from agentflow.execution.conda import ensure_conda
 from helpers import (
     DNA_PROGRAMS,
     call,
     cli,
     content,
     edit,
+    files_of,
     install,
     need,
+    queries_project,
     query_project,
+    set_limits,
     snakemake,
+    stamps,
     wait_until,
 )
 from make_data import make_example
@@ -29,12 +35,6 @@ from simulate import write
 
 # In one worker, so that each test is alone on the cluster.
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster")]
-HOARD_ONCE = """
-    if not Path("tried").exists():
-        Path("tried").touch()
-        hoard = b"x" * 2_000_000_000
-        __import__("time").sleep(60)
-"""
 NOTE_SURROUNDINGS = """
     import os, sys
     job.findings.notes.append(f"{sys.prefix} {os.access(job.path('table_t').resolve().parent, os.W_OK)}")
@@ -104,6 +104,8 @@ def nobody(checkout):
         yield folder, run
 
 
+@pytest.mark.fault("read-only-reference")
+@pytest.mark.twin("slurm-account", "offline-nodes")
 def test_an_unprivileged_user_gets_the_local_calls_from_read_only_inputs(slurm, nobody, tmp_path):
     folder, run = nobody
     question = make_example("variants", folder / "shared data")
@@ -127,7 +129,6 @@ def sleeping(slurm, example):
         "build_or_reuse",
         "mkdir {output.index}; touch started; sleep 600; x",
     )
-    edit(project / "slurm/config.yaml", "retries: 2", "retries: 0")
     command = [sys.executable, "-m", "agentflow", "run", project, "--profile", "slurm"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -149,13 +150,14 @@ def test_a_job_cancelled_from_outside_ends_the_run(sleeping):
     project, process = sleeping
     call("scancel", jobs_of(project, "%i")[0][0])
     assert process.wait(150) == 1
-    assert "bwa_index" in process.stderr.read()
+    assert "Step bwa_index failed. It was cancelled from outside." in process.stderr.read()
+    assert len(jobs_of(project)) == 1
 
 
-def test_the_users_settings_reach_sbatch_and_a_retry_asks_for_more(slurm, example, tmp_path):
+@pytest.mark.fault("slurm-account")
+def test_the_users_settings_reach_sbatch(slurm, example, tmp_path):
     folder = example("two-groups").parent
     project = query_project(folder)
-    add_to_script(project, HOARD_ONCE)
     environment = os.environ | {"AGENTFLOW_HOME": str(tmp_path / "home")}
 
     write(tmp_path / "home/config/config.yaml", "slurm: {partition: absent}")
@@ -170,14 +172,89 @@ def test_the_users_settings_reach_sbatch_and_a_retry_asks_for_more(slurm, exampl
     ]
     assert not check["ok"] and 'partition: "main", max_threads: 8, max_mem_mb: 16000' in check["advice"]
 
-    write(tmp_path / "home/config/config.yaml", "slurm: {partition: main, max_runtime: 20}")
+    write(tmp_path / "home/config/config.yaml", "slurm: {partition: main, max_runtime: 10}")
+    refusal = "echo 'sbatch: error: Invalid account or account/partition combination specified' >&2; exit 1"
+    write(tmp_path / "bin/sbatch", f"#!/bin/sh\n{refusal}\n")
+    (tmp_path / "bin/sbatch").chmod(0o755)
+    before, path = files_of(project), {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
+    message = cli("run", project, "--profile", "slurm", env=environment | path, expect=3).stderr
+    assert "Invalid account" in message and "Set slurm.account" in message and files_of(project) == before
+
     cli("run", project, "--profile", "slurm", env=environment)
-    assert jobs_of(project, "%T|%P|%m|%l") == [
-        ["FAILED", "main", "1500M", "15:00"],
-        ["COMPLETED", "main", "3000M", "20:00"],
-    ]
+    assert jobs_of(project, "%T|%P|%m|%l") == [["COMPLETED", "main", "1500M", "10:00"]]
 
 
+@pytest.mark.fault("out-of-memory", "time-limit", "stalled-job")
+@pytest.mark.twin("out-of-memory", "time-limit")
+def test_plain_snakemake_asks_for_more_of_what_ran_out_up_to_the_limit(slurm, example, tmp_path):
+    def hoard(megabytes):
+        return (
+            f"x = b'x' * {megabytes} * 10**6; [sum(range(10**6)) + (time.sleep(0.1) or 0) for _ in range(30)]"
+        )
+
+    code = {
+        "hungry": hoard(700),
+        "greedy": hoard(1700),
+        "slow": "while tries == 1: print(flush=True); time.sleep(1)",
+        "stuck": "if tries == 1: time.sleep(900)",
+        "healthy": hoard(100),
+    }
+    project = queries_project(example("two-groups").parent, code)
+    edit(project / "workflow/rules/tables.smk", "memory(1500", "memory(600")
+    edit(project / "workflow/rules/tables.smk", "minutes(15", "minutes(1")
+    set_limits(project, idle_minutes=0.2)
+    write(tmp_path / "home/config/config.yaml", "slurm: {max_mem_mb: 1400}")
+    environment = os.environ | {"AGENTFLOW_HOME": str(tmp_path / "home")}
+    snakemake(project, "--profile", "slurm", env=environment, expect=1)
+    submitted = {name: [] for name in code}
+    for comment, *job in jobs_of(project, "%k|%T|%m|%l"):
+        submitted[comment.removeprefix("rule_")].append(" ".join(job))
+    assert submitted == {
+        "hungry": ["FAILED 600M 1:00", "COMPLETED 1200M 1:00"],
+        "greedy": ["FAILED 600M 1:00", "FAILED 1200M 1:00", "FAILED 1400M 1:00"],
+        "slow": ["TIMEOUT 600M 1:00", "COMPLETED 600M 2:00"],
+        "stuck": ["FAILED 600M 1:00", "COMPLETED 600M 1:00"],
+        "healthy": ["COMPLETED 600M 1:00"],
+    }
+    message = cli("repair", project, env=environment, expect=3).stderr
+    assert "greedy failed. It ran out of memory. It had 1400 MB, and can get no more" in message
+
+    finished = stamps(project, "hungry", "slow", "stuck", "healthy")
+    write(tmp_path / "home/config/config.yaml", "")
+    cli("run", project, "--profile", "slurm", env=environment)
+    assert stamps(project, "hungry", "slow", "stuck", "healthy") == finished
+    summary = content(project / "results/summary.md")
+    assert (
+        "2 minutes in place of 1" in summary and "used no CPU" in summary and "healthy failed" not in summary
+    )
+
+
+@pytest.mark.fault("stale-lock")
+def test_the_jobs_of_a_killed_run_are_cancelled_before_its_lock_is_removed(sleeping):
+    project, process = sleeping
+    for member in [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]:
+        member.kill()
+    process.wait()
+    assert "Its lock was removed" in cli("repair", project).stdout
+    assert jobs_of(project) == [["CANCELLED"]] and not list(project.glob(".snakemake/locks/*"))
+
+
+@pytest.mark.fault("offline-nodes")
+def test_environments_are_built_before_any_job_is_submitted(slurm, example, tmp_path):
+    project = query_project(example("two-groups").parent, software="conda")
+    # On a node, this conda can only tell where it is installed.
+    offline = 'if [ -n "$SLURM_JOB_ID" ]; then case $1 in info | --version | config) ;; *) exit 1 ;; esac; fi'
+    write(tmp_path / "bin/conda", f'#!/bin/sh\n{offline}\nexec {ensure_conda()} "$@"\n')
+    (tmp_path / "bin/conda").chmod(0o755)
+    path = f"{tmp_path / 'bin'}:{os.environ['PATH']}"
+    snakemake(
+        project, "--profile", "slurm", "--conda-prefix", tmp_path / "envs", env=os.environ | {"PATH": path}
+    )
+    assert jobs_of(project) == [["COMPLETED"]]
+
+
+@pytest.mark.fault("unbound-path")
+@pytest.mark.twin("unbound-path")
 def test_a_rule_runs_in_an_image_built_from_its_lock(nobody):
     need("apptainer")
     if not Path(base := os.environ.get("AGENTFLOW_TEST_BASE_IMAGE", "absent")).is_dir():

@@ -3,8 +3,6 @@
 import gzip
 import os
 import re
-import shlex
-import shutil
 
 import pysam
 import pytest
@@ -17,31 +15,6 @@ from simulate import write
 
 MOTHER = {"reads": {"files": ["data/reads/mother*"]}, "genome": "data/genome.fa"}
 BGZIP_END_BYTES = 28
-WRAPPER = """#!/bin/bash
-real() {{ {program} "$@"; }}
-cut_short() {{ head -c "$(($(wc -c <"$1") - $2))" "$1" >"$1.cut" && mv "$1.cut" "$1"; }}
-case "$*" in
-{cases}
-*) real "$@" ;;
-esac
-"""
-
-
-@pytest.fixture
-def sabotage(tmp_path, monkeypatch):
-    """Put a wrapper before a program, which runs other code when the arguments match a pattern."""
-    monkeypatch.setenv("AGENTFLOW_HOME", str(tmp_path / "home"))
-
-    def wrap(program, cases):
-        listed = "\n".join(f"{pattern}) {code} ;;" for pattern, code in cases.items())
-        write(
-            tmp_path / "bin" / program,
-            WRAPPER.format(program=shlex.quote(shutil.which(program)), cases=listed),
-        )
-        (tmp_path / "bin" / program).chmod(0o755)
-        monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
-
-    return wrap
 
 
 def failed_project(folder, inputs, *steps):

@@ -1,6 +1,7 @@
 """Under conda: the demo from an installed package, and a locked project in the hands of a colleague."""
 
 import os
+import re
 import sys
 
 import pytest
@@ -36,6 +37,7 @@ def tables_of(project):
     return {str(path.relative_to(project)): path.read_bytes() for path in project.glob("results/**/*.tsv")}
 
 
+@pytest.mark.twin("broken-environment")
 def test_a_clone_gives_the_same_tables_from_its_locks_with_snakemake_alone(tmp_path):
     question = make_example("count-matrix", tmp_path / "lab")
     git(tmp_path / "lab", "init")
@@ -91,3 +93,21 @@ def test_a_channel_out_of_reach_is_named_with_the_way_round_it(example, tmp_path
     assert "cannot be reached" in message and "apt-get install bcftools bwa fastp samtools" in message
     assert f"agentflow run {tmp_path / 'out'} --software host" in message
     assert not list(tmp_path.glob("out/results")) and not list(tmp_path.glob("out/workflow/envs/*.txt"))
+
+
+@pytest.mark.fault("broken-environment")
+def test_a_damaged_environment_is_built_anew(example):
+    project = query_project(example("two-groups").parent, software="conda")
+    edit(
+        project / "workflow/envs/tables.yaml",
+        "channels:",
+        "# To be damaged, so shared with no other test.\nchannels:",
+    )
+    assert agentflow.run(project).repairs == []
+    (env,) = set(
+        re.findall(r"Activating conda environment: (.*)", content(project / ".agentflow/snakemake.log"))
+    )
+    for library in (project / env).glob("lib/python3.12/site-packages/_duckdb*.so"):
+        library.unlink()
+    edit(project / "config/config.yaml", "title: T", "title: Again")
+    assert [item.change for item in agentflow.run(project).repairs] == ["Its environment is built anew."]

@@ -41,6 +41,7 @@ def plan(example, endpoint):
     return plan
 
 
+@pytest.mark.fault("model-reply")
 def test_a_refused_plan_goes_back_with_its_faults(plan, endpoint):
     fenced = f"<think>{{no}}</think>Here:\n```json\n{json.dumps(proposal())}\n```"
     planned = plan(reply(proposal(group="arms", alpha=5)), reply(""), reply(fenced))
@@ -50,6 +51,7 @@ def test_a_refused_plan_goes_back_with_its_faults(plan, endpoint):
     assert "unknown-column" in correction and "out-of-range" in correction
 
 
+@pytest.mark.fault("model-reply")
 def test_corrections_are_bounded_and_a_repeat_ends_them(plan, endpoint):
     with pytest.raises(agentflow.InvalidPlan, match="in 4 tries"):
         plan(*(reply(proposal(group=f"wrong{n}")) for n in range(9)))
@@ -108,6 +110,7 @@ def test_a_question_beyond_the_catalog_is_refused(plan):
         plan(reply({"steps": [], "answers": [{"request": "a tree", "why_not": "no such tool"}]}))
 
 
+@pytest.mark.twin("model-reply")
 def test_a_replay_gives_the_same_bytes_without_a_call(plan, endpoint):
     first = plan(reply(proposal(group="x")), reply(proposal())).project
     second = plan(output=first.with_name("again"), replay=first).project

@@ -61,6 +61,7 @@ def test_the_committed_projects_are_what_the_examples_give(tmp_path, name):
     assert files_of(planned.project) == committed, "run `make generated`"
 
 
+@pytest.mark.twin("stale-outputs")
 def test_a_question_runs_once_and_then_rests(folder):
     first = cli("run", "question.txt", "--software", "host", cwd=folder)
     assert "generated/two-groups/results/summary.md" in first.stdout and "[3/3] summary" in first.stderr
@@ -121,6 +122,7 @@ def test_an_edited_plan_must_be_compiled(folder):
     assert "# mine" in (project / "plan.yaml").read_text()
 
 
+@pytest.mark.fault("stale-outputs")
 def test_the_summary_follows_the_config_the_data_and_a_move(folder, tmp_path):
     project = compile_plan(folder, PLAN).project
     agentflow.run(project)

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import yaml
+import pytest
 from hypothesis import Phase, assume, example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -112,6 +113,7 @@ def steps_that_validate(draw, inputs):
     return steps
 
 
+@pytest.mark.twin("template-braces")
 def test_any_plan_that_validates_passes_a_dry_run(tmp_path):
     make_example("rnaseq", tmp_path)
     inputs = Reader(tmp_path).load(parse_plan({"inputs": INPUTS, "steps": [{"id": "x", "tool": "x"}]}).inputs)
@@ -175,6 +177,7 @@ def test_odd_names_stay_text_through_a_run(text):
         assert not list(Path(folder).rglob("pwned"))
 
 
+@pytest.mark.fault("template-braces")
 def test_odd_files_and_samples_stay_text_in_shell_commands(tmp_path):
     need(*DNA_PROGRAMS)
     folder = make_example("variants", tmp_path / WORST).parent

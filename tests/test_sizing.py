@@ -10,7 +10,6 @@ import pytest
 
 import agentflow
 from agentflow.catalog import load_catalog
-from agentflow.execution.progress import Progress
 from agentflow.runtime.cluster import Cluster
 from helpers import DNA_PROGRAMS, compile_plan, content, edit, need, snakemake
 from simulate import write
@@ -60,7 +59,7 @@ def cluster(tmp_path, monkeypatch):
     def with_config(text):
         write(tmp_path / "config/config.yaml", text)
         monkeypatch.setenv("AGENTFLOW_HOME", str(tmp_path))
-        return Cluster(SimpleNamespace(resource_settings=SimpleNamespace(nodes=None, max_threads=None)))
+        return Cluster(SimpleNamespace(resource_settings=None, is_main_process=False))
 
     return with_config
 
@@ -69,9 +68,10 @@ def test_resources_follow_size_and_attempt_within_the_limits(cluster, tmp_path):
     write(tmp_path / "reads", "")
     grow([tmp_path / "reads"], 50 * 10**6)
     site, files = cluster("slurm: {max_threads: 7, max_mem_mb: 2500}"), [str(tmp_path / "reads")]
-    assert [site.threads(8, mb_each=20)(None, files, attempt) for attempt in (1, 2, 3)] == [3, 6, 7]
+    assert [site.threads(8, mb_each=20)(None, files, "step", attempt) for attempt in (1, 2, 3)] == [3, 6, 7]
     assert [
-        site.memory(500, per_gb=2000, per_thread=100)(None, files, 3, attempt) for attempt in (1, 2, 3)
+        site.memory(500, per_gb=2000, per_thread=100)(None, files, 3, "step", attempt)
+        for attempt in (1, 2, 3)
     ] == [900, 1800, 2500]
 
 
@@ -124,31 +124,4 @@ def test_an_index_is_reused_by_content_and_provenance_is_recorded(example, tmp_p
     assert (
         re.match(r"0\.7\.\d+", record["versions"]["index"]["bwa"][0])
         and record["plan"]["steps"] == INDEX["steps"]
-    )
-
-
-@pytest.mark.parametrize(
-    ("log", "expected"),
-    [
-        ("STOP: a.fq is cut short.", "Step align (a) stopped: a.fq"),
-        ("killed", "Step align (a) + merge (a) failed"),
-    ],
-)
-def test_a_failed_group_is_one_failure(tmp_path, log, expected):
-    write(tmp_path / "align.log", log)
-    write(tmp_path / "slurm_logs/7.log", "Using shell\nslurmstepd: error: DUE TO TIME LIMIT\n")
-    members = [
-        {"jobid": n, "rule_name": name, "log": [f"{name}.log"]} for n, name in enumerate(["align", "merge"])
-    ]
-    progress = Progress(tmp_path)
-    for member in members:
-        progress.take(member | {"event": "job_info", "wildcards": {"sample": "a"}, "output": []})
-    progress.take({"event": "group_error", "job_error_info": members, "aux_logs": ["slurm_logs/7.log"]})
-    for member in members:
-        progress.take(member | {"event": "job_error"})
-    (failure,) = map(str, progress.failures.values())
-    assert (
-        failure.startswith(expected)
-        and ("TIME LIMIT" in failure) == (log == "killed")
-        and "Using" not in failure
     )

@@ -32,7 +32,7 @@ from agentflow.settings import load_settings
 
 if TYPE_CHECKING:
     from agentflow.api.planning import Planned, Planner
-    from agentflow.repair.mender import Mender
+    from agentflow.repairing.mender import Mender
 
 
 @dataclass(frozen=True)
@@ -113,11 +113,12 @@ def repair(
         clear_stale_lock(progress)
         mender = _mender(progress, model, replay, list(approve), overwrite, True)
         logs = sorted(folder.glob(".snakemake/log/*.log"), key=lambda log: log.stat().st_mtime)
-        latest = latest_run(folder)
-        if not _approve(mender) and latest.failures:
-            mender.mend(list(latest.failures.values()))
-        elif logs and not progress.repairs and failed_outside_jobs(logs[-1]):
+        if not _approve(mender) and not progress.repairs and logs and failed_outside_jobs(logs[-1]):
             raise workflow_error(folder, logs[-1])
+        if (failures := list(latest_run(folder).failures.values())) and not any(
+            item.kind for item in progress.repairs
+        ):
+            mender.mend(failures)
         put(folder / EVENTS, "")  # These failures are dealt with.
         return progress.repairs
 
@@ -159,7 +160,7 @@ def _mender(
 ) -> "Mender":
     """Imported only when needed, as a run that goes well should not pay for the catalog."""
     from agentflow.planning.conversation import Conversation, saved_repairs
-    from agentflow.repair.mender import Mender
+    from agentflow.repairing.mender import Mender
 
     settings = load_settings()
     model = model or settings.model_for("repair")

@@ -12,6 +12,7 @@ from agentflow.runtime.folders import config_file
 
 SHOWN_FAILURES = 5
 LOG_LINES = 12
+_FRAME = re.compile(r"(\| )?(Traceback|  )")
 # These end with exit code 3: nothing is broken, and the next move is the user's.
 _USERS_CALL = ("data", "misfit", "not_approved", "cluster", "memory", "time")
 _ADVICE = {
@@ -28,7 +29,8 @@ _ADVICE = {
 def _described(failure: Failure) -> str:
     if failure.cause.kind in ("data", "misfit", "not_approved"):
         return f"Step {failure.job} stopped: {failure.cause.text}"
-    tail = "".join(f"\n    {line[:300]}" for line in failure.printed[-LOG_LINES:])
+    lines = [line for line in failure.printed if not _FRAME.match(line)]
+    tail = "".join(f"\n    {line[:300]}" for line in lines[-LOG_LINES:])
     logs = " and ".join(str(log) for log in failure.logs if log.exists())
     return (
         f"Step {failure.job} failed. {failure.cause.text}"

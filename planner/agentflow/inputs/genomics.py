@@ -9,6 +9,8 @@ from agentflow.model.types import DataType, Facts
 from agentflow.runtime.errors import DataError, some
 
 LONG_READ = 700
+# Mates that were filtered apart may start with different reads, but share some of the first few.
+COMPARED_READS = 8
 
 
 def read_name(line: str) -> str:
@@ -28,7 +30,8 @@ def read_facts(path: Path, lines: list[str]) -> FileFacts:
     ):
         raise DataError(f"{path} starts like FASTQ, but its first records are malformed.")
     facts: Facts = {"read_length": "long" if longest > LONG_READ else "short"}
-    details: dict[str, str | int | bool] = {"read_length": longest, "_first_read": read_name(lines[0])}
+    names = " ".join(read_name(record[0]) for record in records[:COMPARED_READS] if record[0].strip())
+    details: dict[str, str | int | bool] = {"read_length": longest, "_first_reads": names}
     return FileFacts(DataType(kind="reads", format="fastq", facts=facts), details)
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -148,13 +149,18 @@ def _units_from_names(files: Files, notes: list[str]) -> list[_Unit]:
     return units
 
 
+def _are_mates(paths: Sequence[Path], files: Files) -> bool:
+    first, second = (set(str(files[path].details["_first_reads"]).split()) for path in paths)
+    return bool(first & second)
+
+
 def _pair_mates(paths: list[Path], files: Files, notes: list[str]) -> list[tuple[str, tuple[Path, ...]]]:
     groups: dict[tuple[Path, str], list[tuple[int, Path]]] = defaultdict(list)
     for path in paths:
         name, mate = mate_of(path)
         groups[path.parent, name].append((mate, path))
     pairs = [[path for _, path in sorted(members)] for members in groups.values() if len(members) == 2]
-    agreeing = [pair for pair in pairs if len({files[path].details["_first_read"] for path in pair}) == 1]
+    agreeing = [pair for pair in pairs if _are_mates(pair, files)]
     says_mate = any(mark.fullmatch(_ENDING.sub("", path.name)) for path in paths for mark in _MATE_MARKS[:2])
     if not agreeing and not says_mate:
         if pairs:
@@ -242,7 +248,7 @@ def _check_units(units: list[_Unit], files: Files) -> None:
     if twice := [path.name for path, count in uses.items() if count > 1]:
         raise DataError(f"{some(twice)} is listed more than once in the sample sheet.")
     for unit in units:
-        if len({files[path].details.get("_first_read") for path in unit.files}) > 1:
+        if len(unit.files) > 1 and not _are_mates(unit.files, files):
             raise DataError(
                 f"{unit.files[0].name} and {unit.files[1].name} are not mates: their first reads have different "
                 "names. If they are separate samples, list them in a sheet with the columns sample and fq1."

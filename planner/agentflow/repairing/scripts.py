@@ -21,9 +21,9 @@ from agentflow.planning.scripts import (
     with_custom,
     with_test,
 )
-from agentflow.repair.change import Change, GivenUp, describe_earlier, earlier_changes, is_new
-from agentflow.repair.evidence import LOG_LINES, describe_failures
-from agentflow.repair.stored import Stored
+from agentflow.repairing.change import Change, GivenUp, describe_earlier, earlier_changes, is_new
+from agentflow.repairing.evidence import LOG_LINES, describe_failures
+from agentflow.repairing.stored import Stored
 
 
 class Fix(Model):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agentflow.model.workflow import Workflow
-from agentflow.repair.stored import Stored, state_of
+from agentflow.repairing.stored import Stored, state_of
 from agentflow.runtime.repairs import Repair, read_repairs
 
 Kind = Literal["settings", "redesign", "script"]

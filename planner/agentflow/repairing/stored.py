@@ -2,11 +2,14 @@
 
 import difflib
 import json
+import sys
+import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from agentflow.catalog import Catalog
+from agentflow.execution.commands import run_command
 from agentflow.inputs.load import Reader
 from agentflow.model.errors import ConsentNeeded
 from agentflow.model.plan import Plan, Step, parse_plan
@@ -16,12 +19,14 @@ from agentflow.render import Target, render_project
 from agentflow.render.config import dump
 from agentflow.render.profile import software_of
 from agentflow.render.writer import State, diff_of, digest, keep_copies, update_files
+from agentflow.runtime.atomic import put
 from agentflow.runtime.project import SHEET, find_data_dir
 from agentflow.runtime.repairs import REPAIRS, Repair, read_repairs, repairs_text
 from agentflow.runtime.samples import Samples
 from agentflow.runtime.summary import settings_text
 from agentflow.settings import read_yaml
 
+DRY_RUN_SECONDS = 600
 CONFIG = "config/config.yaml"
 OUTLINE = "workflow/resources/outline.json"
 
@@ -69,6 +74,15 @@ class Stored:
 
     def compiled(self, plan: Plan, has_scripts: bool = True) -> Workflow:
         return compile_plan(plan, self.workflow.inputs, self.catalog, has_scripts=has_scripts)
+
+    def try_out(self, after: Workflow) -> None:
+        """A dry run in a folder of its own, so that a change can never leave the project unable to start."""
+        folders = [str((self.project / folder).absolute()) for folder in self.target.data_dirs]
+        with tempfile.TemporaryDirectory() as folder:
+            for name, text in render_project(after, self.catalog, Target("host", folders)).items():
+                put(Path(folder, name), text)
+            command = [sys.executable, "-m", "snakemake", "--dry-run", "--quiet"]
+            run_command("The dry run of the patched workflow", command, DRY_RUN_SECONDS, cwd=Path(folder))
 
     def write(self, after: Workflow, repair: Repair, overwrite: bool) -> None:
         """Only the files that the change itself alters, so other hand edits and finished work stay as they are."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from agentflow.execution.progress import Failure
 from agentflow.inputs.profile import mask
 from agentflow.model.workflow import Workflow
-from agentflow.repair.guards import sample_names
+from agentflow.repairing.guards import sample_names
 
 LOG_LINES = 25
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH", re.IGNORECASE)

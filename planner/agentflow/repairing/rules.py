@@ -4,12 +4,13 @@ import contextlib
 import shutil
 from pathlib import Path
 
+from agentflow.execution.host import missing_programs
 from agentflow.execution.progress import Failure
 from agentflow.model.errors import InvalidPlan
 from agentflow.model.plan import Step
-from agentflow.repair.change import Change, Kind, is_new
-from agentflow.repair.guards import forbidden
-from agentflow.repair.stored import Stored, fingerprints
+from agentflow.repairing.change import Change, Kind, is_new
+from agentflow.repairing.guards import forbidden
+from agentflow.repairing.stored import Stored, fingerprints
 from agentflow.runtime.folders import cache_dir
 from agentflow.runtime.summary import settings_text
 
@@ -30,6 +31,8 @@ def declared_alternative(stored: Stored, failure: Failure) -> Change | None:
     for step in (step for step in stored.workflow.plan.steps if step.id in affected):
         for name in stored.catalog.alternatives(step.tool):
             known = stored.catalog.tools[name].params
+            if stored.target.software == "host" and missing_programs(stored.catalog.tools[name].programs):
+                continue
             params = {key: value for key, value in step.params.items() if key in known}
             changed = step.model_copy(update={"tool": name, "params": params})
             text = f"{step.id} now uses {name}, the recipe's alternative to {step.tool}, for all samples."

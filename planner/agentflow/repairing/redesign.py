@@ -14,10 +14,10 @@ from agentflow.planning.conversation import Conversation
 from agentflow.planning.replies import ask_until_valid
 from agentflow.planning.reranker import rank, usable
 from agentflow.planning.scripts import write_scripts
-from agentflow.repair.change import Change, GivenUp, describe_earlier, earlier_changes, is_new
-from agentflow.repair.evidence import describe_failures
-from agentflow.repair.guards import forbidden
-from agentflow.repair.stored import Stored, fingerprints
+from agentflow.repairing.change import Change, GivenUp, describe_earlier, earlier_changes, is_new
+from agentflow.repairing.evidence import describe_failures
+from agentflow.repairing.guards import forbidden
+from agentflow.repairing.stored import Stored, fingerprints
 
 RANKED_ALTERNATIVES = 3
 

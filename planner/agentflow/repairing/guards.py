@@ -10,7 +10,7 @@ from agentflow.model.errors import Diagnostic
 from agentflow.model.plan import Params
 from agentflow.model.workflow import Rule, Workflow
 from agentflow.passes.values import empty
-from agentflow.repair.queries import Query, computes_the_same
+from agentflow.repairing.queries import Query, computes_the_same
 from agentflow.runtime.errors import some
 
 _GIVE_UP = "If the step cannot work otherwise, give up and say why."

@@ -13,13 +13,13 @@ from agentflow.model.errors import AgentflowError, ApprovalNeeded, ConsentNeeded
 from agentflow.model.plan import parse_plan
 from agentflow.model.workflow import Workflow
 from agentflow.planning.conversation import Conversation
-from agentflow.repair import rules
-from agentflow.repair.change import Change, GivenUp, earlier_changes
-from agentflow.repair.evidence import Scrubber
-from agentflow.repair.guards import science_changes
-from agentflow.repair.redesign import redesign
-from agentflow.repair.scripts import fix_script
-from agentflow.repair.stored import Stored, plan_diff, state_of
+from agentflow.repairing import rules
+from agentflow.repairing.change import Change, GivenUp, earlier_changes
+from agentflow.repairing.evidence import Scrubber
+from agentflow.repairing.guards import science_changes
+from agentflow.repairing.redesign import redesign
+from agentflow.repairing.scripts import fix_script
+from agentflow.repairing.stored import Stored, plan_diff, state_of
 from agentflow.runtime.atomic import put
 from agentflow.runtime.errors import DataError
 from agentflow.runtime.repairs import Repair, add_repair
@@ -97,6 +97,8 @@ class Mender:
         waiting = self._proposal(stored)
         if not waiting or waiting[1].step != (rule.tests or rule.id):
             change = self._choose(stored, failures)
+            if change.kind != "script":  # A script is a file that no rule's text depends on.
+                stored.try_out(change.workflow)
             repair = Repair(
                 rule.tests or rule.id,
                 Scrubber(before).cause(failures[0]),
