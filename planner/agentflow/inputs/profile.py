@@ -6,8 +6,9 @@ from pathlib import Path
 from agentflow.model.facts import Column, FileFacts, TableFacts
 from agentflow.model.types import DataType
 from agentflow.runtime import cells
+from agentflow.runtime.counts import why_not_counts
 from agentflow.runtime.errors import DataError
-from agentflow.runtime.matrices import as_matrix, why_not_counts
+from agentflow.runtime.matrices import as_matrix
 from agentflow.runtime.names import is_subject_column
 from agentflow.runtime.tables import Table, read_table
 
@@ -22,11 +23,17 @@ _PERSONAL = re.compile(
 _IMPERSONAL = re.compile(r"(drug|treatment|group|condition|arm|tissue|strain|cell|site|batch)\b")
 
 
-def table_facts(path: Path, file_format: str) -> FileFacts:
+def sample_table(path: Path) -> Table:
+    """As much of a table as planning reads."""
     table = read_table(path, FIRST_BYTES)
     # Reading on is of use only to find more levels, and an expression matrix has none.
     if not table.complete and any(len(set(table.text(name))) <= MAX_LEVELS for name in table.header):
         table = read_table(path, SAMPLED_BYTES)
+    return table
+
+
+def table_facts(path: Path, file_format: str) -> FileFacts:
+    table = sample_table(path)
     if not table.rows:
         raise DataError(f"{path} has a header and no rows.")
     matrix = as_matrix(table)

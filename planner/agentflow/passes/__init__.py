@@ -12,6 +12,7 @@ from agentflow.passes.draft import Draft
 from agentflow.passes.expand import expand_recipes
 from agentflow.passes.order import check_names, order_steps
 from agentflow.passes.overrides import apply_overrides, check_overrides_used
+from agentflow.passes.prechecks import run_prechecks
 from agentflow.passes.resolve import resolve_steps
 from agentflow.passes.size import group_short_steps, has_small_inputs
 
@@ -26,6 +27,7 @@ PASSES = [
     check_answers,
     keep_used_inputs,
     check_sheet,
+    run_prechecks,
 ]
 
 

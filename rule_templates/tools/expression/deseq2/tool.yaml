@@ -34,8 +34,9 @@ params:
   scales: {type: scales, column: covariates, doc: "For covariates coded as numbers: number or category."}
   fdr: {type: number, default: 0.05, min: 0, max: 1, doc: Genes with an adjusted p-value below this are significant.}
   min_log2_fold_change: {type: number, default: 0, min: 0, doc: Significant genes must also change by at least this much.}
-  top: {type: integer, default: 10, min: 1, max: 500, doc: Genes listed in the summary.}
-  estimated: {type: boolean, default: false, doc: "The counts are fractional estimates from Salmon or RSEM, to be rounded."}
+  top: {type: integer, default: 10, min: 1, max: 500, affects: technique, doc: Genes listed in the summary.}
+  estimated: {type: boolean, default: false, affects: check, doc: "The counts are fractional estimates from Salmon or RSEM, to be rounded."}
+  accept_samples: {type: boolean, default: false, affects: check, doc: Use samples as labelled even if they look swapped or failed.}
 findings:
   changed_genes: how many genes go up and down
   top_genes: the genes with the smallest p-values
@@ -47,3 +48,4 @@ resources:
   mem_mb: {base: 3000, per_gb: 50000}
   runtime: {base: 15, per_gb: 2000}
 script: deseq2.py
+precheck: count_design

@@ -24,7 +24,7 @@ params:
   strata: {type: columns, of: [table], holds: categories, doc: Columns whose groups each get their own baseline hazard.}
   labels: {type: labels, of: [table], doc: "Words for coded levels, by column and code."}
   confidence: {type: number, default: 0.95, min: 0.5, max: 0.999, doc: The level of confidence intervals.}
-  independent_rows: {type: boolean, default: false, doc: Rows with the same id are different subjects.}
+  independent_rows: {type: boolean, default: false, affects: check, doc: Rows with the same id are different subjects.}
 findings:
   hazard_ratios: hazard ratios with intervals and p-values
   proportional_hazards: the test of proportional hazards

@@ -24,7 +24,7 @@ params:
   times: {type: numbers, min: 0, doc: "Report the share surviving at these times, in the unit of the time column."}
   labels: {type: labels, of: [table], doc: "Words for coded levels, by column and code."}
   confidence: {type: number, default: 0.95, min: 0.5, max: 0.999, doc: The level of confidence intervals.}
-  independent_rows: {type: boolean, default: false, doc: Rows with the same id are different subjects.}
+  independent_rows: {type: boolean, default: false, affects: check, doc: Rows with the same id are different subjects.}
 findings:
   medians: median survival of each group
   log_rank: the log-rank test, and unadjusted hazard ratios

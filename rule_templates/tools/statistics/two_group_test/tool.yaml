@@ -29,7 +29,7 @@ params:
   alpha: {type: number, default: 0.05, min: 0, max: 1, doc: "The significance level; with several measures, the FDR."}
   labels: {type: labels, of: [groups, table], doc: "Words for coded levels, by column and code."}
   confidence: {type: number, default: 0.95, min: 0.5, max: 0.999, doc: The level of confidence intervals.}
-  independent_rows: {type: boolean, default: false, doc: Rows with the same id are different subjects.}
+  independent_rows: {type: boolean, default: false, affects: check, doc: Rows with the same id are different subjects.}
 findings:
   test: the difference with its interval, effect size and p-value
   group_summary: n, mean, SD and median of each group
@@ -37,3 +37,4 @@ findings:
 resources:
   mem_mb: {base: 1500, per_gb: 30000}
 script: two_group_test.py
+precheck: joins
