@@ -1,22 +1,11 @@
-"""Faults of tables, count matrices and designs, each beside its healthy twin."""
+"""Faults of tables of subjects, each beside its healthy twin."""
 
+import pytest
+
+from agentflow.runtime.errors import DataError, Misfit
+from agentflow.runtime.tables import read_table
 from helpers import compile_plan, content, stops
-from simulate import write_rows
-
-
-def test_designs_that_cannot_be_estimated(example):
-    folder = example("count-matrix").parent
-    sheet = [[f"S{n}", "KO" if n % 2 == 0 else "WT", "xy"[n % 2]] for n in range(1, 13)]
-    write_rows(folder / "confounded.csv", [["sample", "genotype", "batch"], *sheet])
-    write_rows(folder / "short.csv", [["sample", "genotype", "batch"], *sheet[1:]])
-    params = {"factor": "genotype", "level": "KO", "baseline": "WT", "covariates": ["batch"]}
-    steps = [
-        {"id": name, "tool": "deseq2", "inputs": {"counts": "counts", "samples": name}, "params": params}
-        for name in ("confounded", "short")
-    ]
-    inputs = {"counts": "data/counts.tsv", "confounded": "confounded.csv", "short": "short.csv"}
-    message = stops(compile_plan(folder, {"inputs": inputs, "steps": steps}).project)
-    assert "cannot be told apart" in message and "Only in the count table: S1." in message
+from simulate import write, write_rows
 
 
 def test_repeated_subjects_and_unclear_codes(tmp_path):
@@ -50,29 +39,29 @@ def test_repeated_subjects_and_unclear_codes(tmp_path):
     project = compile_plan(tmp_path, {"inputs": {"t": "t.csv"}, "steps": steps}).project
     message = stops(project)
     assert all(
-        cause in message for cause in ("needs independent rows", "both 'Male' and 'male'", "also holds 0, 2")
+        cause in message
+        for cause in ("needs independent rows", "both 'Male' and 'male'", "also holds '0', '2'")
     )
+    marks = {name: content(project / f"logs/{name}.log") for name in ("differ", "spelling", "third")}
+    assert "STOP: " in marks["differ"] and "MISFIT: " in marks["spelling"] and "MISFIT: " in marks["third"]
     assert "50 rows come from 40 subjects" in content(project / "results/agree/findings.json")
 
 
-def test_numbered_blocks_and_odd_numbers_are_not_taken_at_face_value(tmp_path):
-    sheet = [[f"s{n}", "ab"[n % 2], 1 + n // 2, "<0.5" if n == 3 else n + 0.5] for n in range(20)]
-    write_rows(tmp_path / "sheet.csv", [["sample", "kind", "twin", "crp"], *sheet])
+def test_odd_numbers_are_not_taken_at_face_value(tmp_path):
     write_rows(
-        tmp_path / "m.csv",
-        [["gene", *(row[0] for row in sheet)], *([f"g{n}", *range(n, n + 20)] for n in range(9))],
+        tmp_path / "t.csv", [["id", "crp"], *([f"s{n}", "<0.5" if n == 3 else n + 0.5] for n in range(20))]
     )
-    params = {"factor": "kind", "level": "b", "baseline": "a", "covariates": ["twin"]}
-    steps = [
-        {"id": "de", "tool": "deseq2", "inputs": {"counts": "m", "samples": "sheet"}, "params": params},
-        {
-            "id": "q",
-            "tool": "sql",
-            "inputs": {"t": "sheet"},
-            "params": {"title": "T", "query": "SELECT max(crp) FROM t"},
-        },
-    ]
-    message = stops(
-        compile_plan(tmp_path, {"inputs": {"m": "m.csv", "sheet": "sheet.csv"}, "steps": steps}).project
-    )
-    assert "twin looks like numbered blocks" in message and "'<0.5' is not a number" in message
+    params = {"title": "T", "query": "SELECT max(crp) FROM t"}
+    step = {"id": "q", "tool": "sql", "inputs": {"t": "t"}, "params": params}
+    message = stops(compile_plan(tmp_path, {"inputs": {"t": "t.csv"}, "steps": [step]}).project)
+    assert "'<0.5' is not a number" in message
+
+
+def test_a_cell_that_could_be_recoded_is_a_misfit_and_an_ambiguous_one_is_not(tmp_path):
+    write(tmp_path / "t.tsv", "id\tcrp\tcells\na\t<5\t1,234\nb\t7\t455\n")
+    table = read_table(tmp_path / "t.tsv")
+    with pytest.raises(Misfit, match="line 2, column 'crp': '<5' is not a number"):
+        table.numbers("crp")
+    with pytest.raises(DataError, match="can mean") as ambiguous:
+        table.numbers("cells")
+    assert not isinstance(ambiguous.value, Misfit)

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,12 +22,16 @@ LEAST_DISTANCE = 0.9
 # With fewer samples, any trait that two of them share would look like an exchange.
 FEWEST_TO_RELABEL = 6
 SUSPECTS_PER_CONDITION = 6
-# A gene differs clearly at this moderated t. It takes the side of a labelling that fits it better by as much.
+# A gene differs clearly at this moderated t. It takes the side of a labelling that fits it better by nearly as much.
 CLEAR_T, PRIOR_DF = 4.5, 8
-# Other labels win with this many genes on their side, and this many for each gene on the side of the given ones,
-FEWEST_WITNESSES, MAJORITY = 20, 5
-# if they explain this share of the variance along those genes. A gradual trait does not split samples so cleanly.
-CLEAN_SPLIT = 0.93
+# Other labels win with this many genes on their side for each gene on the side of the given ones,
+MAJORITY = 5
+# if this many genes differ clearly, beyond the share that does by chance,
+FEWEST_CHANGED, CHANCE = 20, 0.002
+# and they explain this share of a principal component. A gradual trait does not split samples so cleanly.
+CLEAN_SPLIT = 0.85
+# A change in few genes shows among the most variable ones, and a broad one among many.
+VARIABLE_GENES = (100, 1000)
 
 
 @dataclass(frozen=True)
@@ -34,12 +39,41 @@ class Fit:
     """A labelling of two conditions' samples, and how each gene follows it."""
 
     labels: Any
+    covariates: Any
     # The part of the labels and of the log counts that the covariates leave unexplained.
     contrast: Any
     adjusted: Any
     effect: Any
     unexplained: Any
     df: int
+
+    @cached_property
+    def usual(self) -> Any:
+        """For each gene, the variance of genes of like expression. The rows are in the order of expression."""
+        bins = np.array_split(self.unexplained / self.df, max(1, min(20, len(self.effect) // 200)))
+        median_to_mean = (1 - 2 / (9 * self.df)) ** -3  # Of a chi-square, by Wilson and Hilferty.
+        return np.concatenate(
+            [np.full(len(part), max(np.median(part) * median_to_mean, 1e-6)) for part in bins]
+        )
+
+    @cached_property
+    def margin(self) -> Any:
+        """For each gene, the sum of squares that noise cannot account for."""
+        return CLEAR_T**2 * (self.unexplained + PRIOR_DF * self.usual) / (self.df + PRIOR_DF)
+
+    def witnesses_against(self, rival: "Fit") -> int:
+        return int((rival.unexplained - self.unexplained > 0.75 * self.margin).sum())
+
+    def outvotes(self, rival: "Fit") -> bool:
+        return self.witnesses_against(rival) >= max(FEWEST_CHANGED, MAJORITY * rival.witnesses_against(self))
+
+    def splits_cleanly(self) -> bool:
+        if (self.effect**2 > self.margin).sum() < FEWEST_CHANGED + CHANCE * len(self.effect):
+            return False
+        scaled = self.adjusted / np.sqrt(self.usual)[:, None]
+        ranked = scaled[np.argsort(-scaled.var(axis=1))]
+        leading = (np.linalg.svd(ranked[:count], full_matrices=False)[2][:2] for count in VARIABLE_GENES)
+        return any(((components @ self.contrast) ** 2).max() >= CLEAN_SPLIT for components in leading)
 
 
 def doubts_about(normalised: Any, design: Design) -> list[str]:
@@ -85,26 +119,35 @@ def _exchange(logs: Any, design: Design, first: str, second: str) -> str:
     covariates = model_matrix(len(design.samples), design.covariates.values())[chosen]
     if (given := _fit(logs, labels, covariates)) is None:
         return ""
-    # The usual variance of genes of like expression; the rows are in that order.
-    bins = np.array_split(given.unexplained / given.df, max(1, min(20, len(logs) // 200)))
-    usual = np.concatenate([np.full(len(part), max(np.median(part), 1e-6)) for part in bins])
-    most, best = 0, None
-    for other in filter(None, (_fit(logs, *guess) for guess in _relabellings(given, covariates))):
-        witnesses = _witnesses(other, given, usual)
-        if witnesses > max(most, MAJORITY * _witnesses(given, other, usual)) and _splits_cleanly(other, usual):
-            most, best = witnesses, other.labels
-    if best is None or any(_explains(np.array(cells)[chosen], best) for cells in design.unused.values()):
+    if not (better := _better_labels(logs, given)):
         return ""
+    if any(_explains(np.array(cells)[chosen], better[0]) for cells in design.unused.values()):
+        return ""
+
+    def described(position: int) -> str:
+        label = design.conditions[position]
+        other = first if label == second else second
+        return f"{design.samples[position]} is labelled {label!r} but looks like {other!r}"
+
+    readings = dict.fromkeys(some(map(described, chosen[other != labels]), 12) for other in better)
+    return f"Samples may be swapped or mislabelled: {'; or else '.join(readings)}."
+
+
+def _better_labels(logs: Any, given: Fit) -> list[Any]:
+    """The labellings that fit far better than the given one. In a small design, two can fit equally well."""
+    guesses = (_fit(logs, *guess) for guess in _relabellings(given))
+    found = [fit for fit in guesses if fit and fit.outvotes(given)]
+    gains = [(given.unexplained - fit.unexplained).sum() for fit in found]
+    leading = [
+        fit for fit, gain in zip(found, gains, strict=True) if gain >= max(gains) - 0.05 * abs(max(gains))
+    ]
+    if not (best := next((fit for fit in leading if fit.splits_cleanly()), None)):
+        return []
     # If the given labels hold as well, the other split is some trait that the sheet does not record.
-    beside = _fit(logs, labels, np.column_stack([covariates, best]))
-    if beside and beside.df > 1 and _splits_cleanly(beside, 2 * usual * np.median(beside.unexplained / usual) / beside.df):
-        return ""
-    moved = (
-        f"{design.samples[position]} is labelled {design.conditions[position]!r} but looks like "
-        f"{second if label else first!r}"
-        for position, label in zip(chosen[best != labels], best[best != labels], strict=True)
-    )
-    return f"Samples may be swapped or mislabelled: {some(moved, 12)}, going by {most} genes."
+    beside = _fit(logs, given.labels, np.column_stack([given.covariates, best.labels]))
+    if all(fit.covariates is given.covariates for fit in leading) and beside and beside.splits_cleanly():
+        return []
+    return [fit.labels for fit in leading]
 
 
 def _fit(logs: Any, labels: Any, covariates: Any) -> Fit | None:
@@ -117,18 +160,17 @@ def _fit(logs: Any, labels: Any, covariates: Any) -> Fit | None:
     contrast /= np.linalg.norm(contrast)
     adjusted = logs - (logs @ inverse.T) @ covariates.T
     effect = adjusted @ contrast
-    return Fit(labels, contrast, adjusted, effect, (adjusted**2).sum(axis=1) - effect**2, df)
+    return Fit(labels, covariates, contrast, adjusted, effect, (adjusted**2).sum(axis=1) - effect**2, df)
 
 
-def _relabellings(given: Fit, covariates: Any) -> Iterator[tuple[Any, Any]]:
+def _relabellings(given: Fit) -> Iterator[tuple[Any, Any]]:
     """Labels and covariates as they would be after a likely slip."""
-    labels, positions = given.labels, np.arange(len(given.labels))
+    labels, covariates, positions = given.labels, given.covariates, np.arange(len(given.labels))
     strongest = np.argsort(-abs(given.effect))[:200]
     effect = given.effect[strongest]
+    scores = effect @ given.adjusted[strongest] / max(effect @ effect, 1e-12)
     # How far each sample strays towards the other condition, as a share of the distance between the two.
-    strays = (effect @ given.adjusted[strongest] / max(effect @ effect, 1e-12) - given.contrast) / (
-        np.where(labels, -1, 1) * (given.contrast @ labels) ** -1
-    )
+    strays = np.where(labels, -1, 1) * (scores - given.contrast) * (given.contrast @ labels)
     order = np.argsort(-strays)
     sides = [order[labels[order] == side][:SUSPECTS_PER_CONDITION] for side in (False, True)]
     if 2 < (strays > 0.5).sum() <= len(labels) / 4:
@@ -141,20 +183,6 @@ def _relabellings(given: Fit, covariates: Any) -> Iterator[tuple[Any, Any]]:
         yield labels[exchanged], covariates
         if (covariates[one] != covariates[other]).any():
             yield labels[exchanged], covariates[exchanged]  # Exchanged tubes take their batch with them.
-
-
-def _clear_margin(fit: Fit, usual: Any) -> Any:
-    return CLEAR_T**2 * (fit.unexplained + PRIOR_DF * usual) / (fit.df + PRIOR_DF)
-
-
-def _witnesses(fit: Fit, rival: Fit, usual: Any) -> int:
-    return int((rival.unexplained - fit.unexplained > 0.75 * _clear_margin(fit, usual)).sum())
-
-
-def _splits_cleanly(fit: Fit, usual: Any) -> bool:
-    genes = fit.effect**2 > _clear_margin(fit, usual)
-    scores = fit.effect[genes] @ fit.adjusted[genes]
-    return bool(genes.sum() >= FEWEST_WITNESSES and (scores @ fit.contrast) ** 2 >= CLEAN_SPLIT * (scores @ scores))
 
 
 def _explains(cells: Any, labels: Any) -> bool:
