@@ -4,12 +4,15 @@ EXAMPLES := survival two-groups count-matrix rnaseq variants
 # Tests marked slow build conda environments and images, or need SLURM or llama-server.
 TESTS ?= not slow
 
-.PHONY: demo test lint dev generated check-envs benchmark
+.PHONY: demo demo-repair test lint dev generated check-envs benchmark faults
 
 demo: .venv/installed
 	$(BIN)/python examples/make_data.py survival
 	$(BIN)/agentflow run examples/survival/question.txt
 	@sed '/^## Other findings/,$$d' generated/survival/results/summary.md
+
+demo-repair: .venv/installed
+	$(BIN)/python examples/repair/demo.py
 
 test: dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup -m "$(TESTS)"
@@ -33,6 +36,9 @@ check-envs: .venv/installed
 
 benchmark: dev
 	$(BIN)/python benchmarks/speed.py
+
+faults: dev
+	$(BIN)/python benchmarks/faults.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -52,6 +52,13 @@ def cases():
     return Path(folder)
 
 
+def pytest_collection_modifyitems(items):
+    """Reports carry the kinds of fault, for benchmarks/faults.py."""
+    for item in items:
+        for role in ("fault", "twin"):
+            item.user_properties += [(role, kind) for mark in item.iter_markers(role) for kind in mark.args]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

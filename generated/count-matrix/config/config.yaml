@@ -35,3 +35,5 @@ steps:
     top: 15
     # The counts are fractional estimates from Salmon or RSEM, to be rounded.
     estimated: false
+    # Use samples as labelled even if they look swapped or failed.
+    accept_samples: false

@@ -26,12 +26,18 @@ steps:
     end_quality: 0
     # Stop if a smaller share of the reads aligns.
     min_mapped: 0.3
+    # Stop if a smaller share of the aligned pairs lies on opposite strands of one sequence.
+    min_paired: 0.7
+    # Megabytes sorted in memory at a time.
+    sort_mb: 400
 
   # Infer each library's strandedness, and count its reads or pairs per gene with featureCounts.
   count:
     # A stated value is checked against the data. dUTP and TruSeq Stranded kits are reverse. One
     # of: auto, unstranded, forward, reverse.
     strandedness: auto
+    # Stop if a smaller share of a library is assigned to genes.
+    min_assigned: 0.1
 
   # Join the samples' gene counts into one table with gene symbols.
   count_matrix:
@@ -59,3 +65,5 @@ steps:
     top: 10
     # The counts are fractional estimates from Salmon or RSEM, to be rounded.
     estimated: false
+    # Use samples as labelled even if they look swapped or failed.
+    accept_samples: false

@@ -25,6 +25,10 @@ steps:
     end_quality: 0
     # Stop if a smaller share of the reads aligns.
     min_mapped: 0.3
+    # Stop if a smaller share of the aligned pairs lies on opposite strands of one sequence.
+    min_paired: 0.7
+    # Megabytes sorted in memory at a time.
+    sort_mb: 400
 
   # Merge the lanes of each sample and mark PCR duplicates.
   mark_duplicates:

@@ -68,6 +68,8 @@ properties:
             maximum: 500.0
           estimated:
             type: boolean
+          accept_samples:
+            type: boolean
         required:
           - factor
           - level
@@ -78,6 +80,7 @@ properties:
           - min_log2_fold_change
           - top
           - estimated
+          - accept_samples
         additionalProperties: false
     required:
       - de

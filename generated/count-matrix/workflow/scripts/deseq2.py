@@ -2,7 +2,6 @@
 
 import agentflow_runtime.into_log
 
-import re
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,16 @@ from pydeseq2.dds import DeseqDataSet
 from pydeseq2.ds import DeseqStats
 
 from agentflow_runtime import figures
-from agentflow_runtime.errors import DataError, some
+from agentflow_runtime.count_design import Design, read_design
+from agentflow_runtime.counts import require_counts
+from agentflow_runtime.errors import BadOutput, DataError
 from agentflow_runtime.findings import percent, show, show_p
-from agentflow_runtime.frames import frame_of, is_category, require_level
 from agentflow_runtime.job import Job, run
-from agentflow_runtime.matrices import FRACTIONS, require_matrix, why_not_counts
-from agentflow_runtime.names import is_subject_column, require_match
+from agentflow_runtime.names import is_subject_column
+from agentflow_runtime.suspects import doubts_about
+from agentflow_runtime.terms import rival_terms
 
-DATE = re.compile(r"\d{1,2}-(Mar|Sep|Dec|Oct|Feb|Apr|Nov)|(Mar|Sep|Dec)-\d\d|\d{4}-\d\d-\d\d.*")
+CHECKED_GENES = 20
 RENAMED = {
     "baseMean": "base_mean",
     "log2FoldChange": "log2_fold_change",
@@ -30,86 +31,47 @@ RENAMED = {
 
 
 def read_counts(job: Job) -> tuple[Any, Any]:
-    table = job.table("counts")
-    matrix = require_matrix(table)
-    reason = why_not_counts(matrix)
-    if reason and not (reason == FRACTIONS and job.params["estimated"]):
-        raise DataError(
-            f"{table.name} does not hold raw counts: {reason}. Supply the counts from before normalisation."
-        )
-    if reason:
-        job.findings.notes.append("The counts are estimates with fractions, and were rounded.")
+    matrix = require_counts(job.table("counts"), job.params["estimated"])
+    job.findings.notes += matrix.notes
     counts = pd.DataFrame(matrix.values, index=matrix.features).round().astype("int64")
-    if dates := [gene for gene in matrix.features if DATE.fullmatch(gene)]:
-        raise DataError(
-            f"A spreadsheet has turned gene names in {table.name} into dates: {some(dates)}. Restore them."
-        )
-    if counts.index.has_duplicates:
-        raise DataError(
-            f"{table.name} lists genes twice: {some(counts.index[counts.index.duplicated()])}. Use unique ids."
-        )
-    if empty := list(counts.columns[counts.sum() == 0]):
-        raise DataError(f"{some(empty)} has no reads in {table.name}.")
     return counts, pd.Series(matrix.symbols or matrix.features, index=counts.index)
 
 
-def read_design(job: Job, names: list[str]) -> Any:
-    sheet, factor, covariates = job.table("samples"), job.params["factor"], job.params["covariates"]
-    if factor in covariates:
-        raise DataError(f"{factor} is what is tested, so it cannot also be corrected for.")
-    match = require_match(names, "the count table", sheet)
-    job.findings.notes += filter(None, [match.note])
-    categories = [
-        name
-        for name in covariates
-        if is_subject_column(name) or is_category(sheet, name, job.params["scales"])
-    ]
-    for name in (name for name in covariates if name not in categories and name not in job.params["scales"]):
-        levels = set(sheet.levels(name))
-        if len(levels) < len(sheet.rows) and levels == {str(number + 1) for number in range(len(levels))}:
-            raise DataError(
-                f"{name} looks like numbered blocks or pairs. Set its scale to category or number."
-            )
-    design = frame_of(sheet, [name for name in covariates if name not in categories], [*categories, factor])
-    if len(design.assign(**{" sample": sheet.text(match.column)}).drop_duplicates()) > len(names):
-        raise DataError(f"{sheet.name} lists a sample twice, with different values.")
-    design = design.iloc[[match.row_of[name] for name in names]].set_axis(names)
-    if incomplete := list(design.index[design.isna().any(axis=1)]):
-        raise DataError(
-            f"{some(incomplete)} lacks a value for {some(design.columns[design.isna().any()])} in {sheet.name}."
-        )
-    for column in sheet.header:
-        subjects = pd.Series([sheet.text(column)[match.row_of[name]] for name in names], index=names)
-        if (
-            is_subject_column(column)
-            and column not in design
-            and subjects.duplicated().any()
-            and subjects.nunique() > 1
-        ):
+def warn_of_shared_subjects(job: Job, design: Design) -> None:
+    for column, subjects in design.unused.items():
+        if is_subject_column(column) and 1 < len(set(subjects)) < len(subjects):
             job.findings.warnings.append(
                 f"Several samples share a value of {column}, which the model does not include. If they come from "
                 f"the same subjects, add {column} to the covariates."
             )
-    return design
 
 
-def check_design(design: Any, factor: str, level: str, baseline: str) -> None:
-    if level == baseline:
-        raise DataError(f"The level and the baseline are both {level!r}.")
-    if single := [name for name in (level, baseline) if (design[factor] == name).sum() < 2]:
-        raise DataError(f"The condition {some(single)} has only one sample. A test needs replicates.")
-    if constant := [name for name in design if design[name].nunique() == 1]:
+def check_samples(job: Job, normalised: Any, design: Design) -> None:
+    if not (doubts := " ".join(doubts_about(normalised.to_numpy(), design))):
+        return
+    if not job.params["accept_samples"]:
         raise DataError(
-            f"All samples have the same {some(constant)}, so there is nothing to correct for. Remove it."
+            f"{doubts} No sample was relabelled or dropped. Check your records, and correct the sheet or the "
+            "counts; if all is as it should be, set accept_samples to true."
         )
-    terms = pd.get_dummies(design, drop_first=True).astype(float).assign(**{" intercept": 1.0})
-    if np.linalg.matrix_rank(terms) < terms.shape[1]:
-        raise DataError(
-            f"The effects of {some(design.columns, 12)} cannot be told apart: one is confounded with, or nested in, "
-            "the others. If the tested condition is confounded, no analysis can separate them."
+    job.findings.warnings.append(f"{doubts} All samples were used as labelled, as accept_samples is set.")
+
+
+def check_results(results: Any, normalised: Any, design: Design) -> None:
+    """The strongest changes must point the same way as the group means, adjusted for the covariates."""
+    if results["p_value"].isna().all() or results["log2_fold_change"].isna().all():
+        raise BadOutput("PyDESeq2 gave no estimate or no p-value for any gene.")
+    changes = results["log2_fold_change"][results["direction"] != ""].head(CHECKED_GENES)
+    others = rival_terms(design.covariates.values(), design.conditions, design.level, design.baseline)
+    weights = np.linalg.pinv(np.column_stack([others, np.array(design.conditions) == design.level]))[-1]
+    counts = normalised.loc[changes.index]
+    # One extreme sample can turn the mean on one scale, but hardly on both.
+    opposed = (changes * (counts @ weights) < 0) & (changes * (np.log1p(counts) @ weights) < 0)
+    if opposed.sum() > len(changes) / 2:
+        raise BadOutput(
+            f"The fold changes look reversed: {opposed.sum()} of the top {len(changes)} genes disagree with the "
+            f"mean counts of {design.level!r} and {design.baseline!r}."
         )
-    if terms.shape[1] >= len(terms):
-        raise DataError(f"{len(terms)} samples are too few for a model of {some(design.columns, 12)}.")
 
 
 def fit(job: Job, counts: Any, design: Any, level: str, baseline: str) -> tuple[Any, Any]:
@@ -234,13 +196,16 @@ def report_libraries(job: Job, counts: Any, size_factors: Any, conditions: Any) 
 
 def main(job: Job) -> None:
     counts, symbols = read_counts(job)
-    design = read_design(job, list(counts.columns))
-    factor = job.params["factor"]
-    level, baseline = (
-        require_level(job.params[name], factor, design[factor]) for name in ("level", "baseline")
-    )
-    check_design(design, factor, level, baseline)
-    results, size_factors = fit(job, counts, design, level, baseline)
+    design = read_design(job.table("samples"), list(counts.columns), job.params)
+    job.findings.notes += design.notes
+    warn_of_shared_subjects(job, design)
+    factor, level, baseline = job.params["factor"], design.level, design.baseline
+    terms = pd.DataFrame(design.covariates | {factor: design.conditions}, index=design.samples)
+    results, size_factors = fit(job, counts, terms, level, baseline)
+    normalised = counts / size_factors
+    if not np.isfinite(normalised.to_numpy()).all():
+        raise BadOutput("PyDESeq2 gave no usable size factors.")
+    check_samples(job, normalised, design)
     change = results["log2_fold_change"]
     passes = (results["adjusted_p"] < job.params["fdr"]) & (
         change.abs() >= job.params["min_log2_fold_change"]
@@ -250,12 +215,13 @@ def main(job: Job) -> None:
     # By the statistic, as the smallest p-values all round to zero.
     strength = results["statistic"].abs().where(results["p_value"].notna())
     results = results.loc[strength.sort_values(ascending=False, kind="stable").index]
+    check_results(results, normalised, design)
     header = ["gene_id", *results.columns]
     job.write("results", header, results.itertuples())
     job.write("significant", header, results[results["direction"] != ""].itertuples())
-    job.write("normalised", ["gene_id", *counts.columns], (counts / size_factors).round(3).itertuples())
-    report(job, results, design, level, baseline)
-    report_libraries(job, counts, size_factors, design[factor])
+    job.write("normalised", ["gene_id", *counts.columns], normalised.round(3).itertuples())
+    report(job, results, terms, level, baseline)
+    report_libraries(job, counts, size_factors, terms[factor])
 
 
 if __name__ == "__main__":

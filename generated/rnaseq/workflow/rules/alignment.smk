@@ -2,11 +2,13 @@
 # stream.
 rule align:
     input:
-        reads=project.sample_files("fq1 fq2"),
+        reads="results/check_reads/{unit}.reads",
         reference="results/hisat2_index/index",
         splice_sites="results/gene_models/splice_sites.tsv",
         job_sh="workflow/scripts/job.sh",
-        reads_sh="workflow/scripts/reads.sh",
+        bams_sh="workflow/scripts/bams.sh",
+        shares_sh="workflow/scripts/shares.sh",
+        aligning_sh="workflow/scripts/aligning.sh",
     output:
         bam="results/align/{unit}.sorted.bam",
         bam_csi="results/align/{unit}.sorted.bam.csi",
@@ -30,14 +32,18 @@ rule align:
         min_length=project.setting("align", "min_length"),
         end_quality=project.setting("align", "end_quality"),
         min_mapped=project.setting("align", "min_mapped"),
+        min_paired=project.setting("align", "min_paired"),
+        sort_mb=project.setting("align", "sort_mb"),
         unit=project.names("unit"),
         sample=project.names("sample"),
     shell:
         r"""
         source {input.job_sh:q} {log:q} {output.findings:q}
-        source {input.reads_sh:q}
+        source {input.bams_sh:q}
+        source {input.shares_sh:q}
+        source {input.aligning_sh:q}
         record_versions hisat2 fastp samtools
-        check_reads {input.reads:q}
+        open_reads {input.reads:q}
         lines=8
         if [[ $layout == single ]]; then lines=4; fi
         # HISAT2 takes both mates on one line. Splice sites found on the way are not
@@ -49,10 +55,13 @@ rule align:
             | hisat2 --threads {threads} --reorder --no-temp-splicesite -x {input.reference:q}/genome \
                 --known-splicesite-infile {input.splice_sites:q} --tab6 - \
             | samtools addreplacerg -u -r ID:{params.unit:q} -r SM:{params.sample:q} - \
-            | samtools sort -m 400M -@ 1 -T "$scratch/sort" --write-index -o {output.bam:q} -
-        samtools flagstat -@ {threads} {output.bam:q} >{output.flagstat:q}
-        require_mapped {output.flagstat:q} {params.min_mapped:q} {params.unit:q}
+            | sort_alignments {output.bam:q} {params.sort_mb:q} --write-index
+        write_flagstat {output.bam:q} {output.flagstat:q} {threads}
         require_filled {output.bam:q} {output.trimming:q} {output.flagstat:q}
+        require_filled {output.bam_csi:q}
+        require_all_reads {output.trimming:q} {output.flagstat:q} {params.unit:q}
+        require_mapped {output.flagstat:q} {params.min_mapped:q} {params.unit:q}
+        require_true_mates {output.bam:q} {output.flagstat:q} {params.min_paired:q} {params.unit:q} {threads}
         """
 
 

@@ -6,6 +6,7 @@ rule count:
         bams_csi=project.files("results/align/{unit}.sorted.bam.csi"),
         exons="results/gene_models/exons.saf",
         job_sh="workflow/scripts/job.sh",
+        shares_sh="workflow/scripts/shares.sh",
         counting_sh="workflow/scripts/counting.sh",
     output:
         sample_counts="results/count/{sample}.counts.txt",
@@ -26,10 +27,12 @@ rule count:
         runtime=cluster.minutes(10, per_gb=5),
     params:
         strandedness=project.setting("count", "strandedness"),
+        min_assigned=project.setting("count", "min_assigned"),
         sample=project.names("sample"),
     shell:
         r"""
         source {input.job_sh:q} {log:q} {output.findings:q}
+        source {input.shares_sh:q}
         source {input.counting_sh:q}
         record_versions featureCounts samtools
         for bam in {input.bams:q}; do
@@ -38,6 +41,7 @@ rule count:
             cat "$scratch/assignment" >>{output.assignment:q}
         done
         require_filled {output.sample_counts:q} {output.assignment:q}
+        require_assigned {output.assignment:q} {params.min_assigned:q} {params.sample:q}
         """
 
 

@@ -27,11 +27,16 @@ rule prepare_reference:
         # Windows line ends and a byte order mark would become part of names.
         gzip -cdf <{input.sequences:q} | tr -d '\r\357\273\277' | grep . >{output.reference:q} \
             || stop "$name is cut short or damaged. Copy or download it again."
+        grep -n '^>' {output.reference:q} >"$scratch/headers"
+        awk '{{ line = $0 + 0; sub(/^[0-9]+:> */, "") }} seen[$1]++ || (NR > 1 && line == last + 1) {{ exit 1 }}
+            {{ last = line }}' "$scratch/headers" \
+            || stop "$name has two sequences with the same name, or an empty one."
         samtools faidx {output.reference:q} \
             || stop "$name cannot be indexed. Within a sequence, all lines but the last must be equally long."
-        (("$(grep -c '^>' {output.reference:q})" == "$(wc -l <{output.reference_fai:q})")) \
-            || stop "$name has two sequences with the same name, or an empty one."
         require_filled {output.reference:q}
+        require_filled {output.reference_fai:q}
+        (("$(wc -l <"$scratch/headers")" == "$(wc -l <{output.reference_fai:q})")) \
+            || bad_output "The index of $name lacks some of its sequences."
         """
 
 
@@ -72,6 +77,7 @@ rule hisat2_index:
         reference="results/prepare_reference/genome.fa",
         reference_fai="results/prepare_reference/genome.fa.fai",
         job_sh="workflow/scripts/job.sh",
+        files_sh="workflow/scripts/files.sh",
         indexes_sh="workflow/scripts/indexes.sh",
     output:
         index=directory("results/hisat2_index/index"),
@@ -92,9 +98,10 @@ rule hisat2_index:
     shell:
         r"""
         source {input.job_sh:q} {log:q} {output.findings:q}
+        source {input.files_sh:q}
         source {input.indexes_sh:q}
-        record_versions hisat2-build
-        build_or_reuse {output.index:q} {input.reference:q} \
+        record_versions hisat2-build hisat2
+        build_or_reuse {output.index:q} {input.reference:q} is_whole_hisat2 \
             hisat2-build --threads {threads} {input.reference:q} {output.index:q}/genome
         require_filled {output.index:q}
         """

@@ -37,6 +37,9 @@ rule summary:
         de__volcano_plot="results/de/volcano.png",
         prepare_reference__findings="results/prepare_reference/record.tsv",
         gene_models__findings="results/gene_models/findings.json",
+        check_reads__findings=project.files(
+            "results/check_reads/{unit}.record.tsv",
+        ),
         hisat2_index__findings="results/hisat2_index/record.tsv",
         align__findings=project.files("results/align/{unit}.record.tsv"),
         alignment_report__findings="results/alignment_report/findings.json",

@@ -45,10 +45,19 @@ properties:
             type: number
             minimum: 0.0
             maximum: 1.0
+          min_paired:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+          sort_mb:
+            type: integer
+            minimum: 1.0
         required:
           - min_length
           - end_quality
           - min_mapped
+          - min_paired
+          - sort_mb
         additionalProperties: false
       count:
         type: object
@@ -59,8 +68,13 @@ properties:
               - unstranded
               - forward
               - reverse
+          min_assigned:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
         required:
           - strandedness
+          - min_assigned
         additionalProperties: false
       count_matrix:
         type: object
@@ -107,6 +121,8 @@ properties:
             maximum: 500.0
           estimated:
             type: boolean
+          accept_samples:
+            type: boolean
         required:
           - factor
           - level
@@ -117,6 +133,7 @@ properties:
           - min_log2_fold_change
           - top
           - estimated
+          - accept_samples
         additionalProperties: false
     required:
       - align

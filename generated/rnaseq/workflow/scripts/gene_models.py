@@ -8,7 +8,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -21,6 +21,7 @@ ATTRIBUTE = re.compile(rf'(?:^|;)\s*({KEYS})(?:=([^;]*)| +"([^"]*)"| +([^;]*))')
 SYMBOL_KEYS = ("gene_name", "gene_symbol", "gene")
 # The least share of genes that must lie on the genome's sequences, when the genome has sequences without any.
 LEAST_PLACED = 0.9
+SAME_SOURCE = "Use a genome and an annotation from the same source and build."
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,31 +67,73 @@ def gene_of(feature: Feature, by_id: dict[str, Feature]) -> tuple[str, str]:
     return re.sub("^gene[:-]", "", unquote(gene)), unquote(symbol)
 
 
-def check_against_genome(job: Job, exons: dict[str, list[Feature]]) -> None:
+def plain_name(contig: str) -> str:
+    """What chr1 and 1, or chrM and MT, have in common."""
+    name = contig.lower().removeprefix("chr")
+    return "mt" if name == "m" else name
+
+
+def new_names(contigs: list[str], lengths: dict[str, int]) -> dict[str, str]:
+    """The genome's names for the sequences that the annotation spells differently."""
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for name in lengths:
+        spellings[plain_name(name)].append(name)
+    names: dict[str, str] = {}
+    taken = set(contigs)
+    for contig in contigs:
+        if contig not in lengths and (matches := spellings.get(plain_name(contig))):
+            if len(matches) > 1 or matches[0] in taken:
+                raise DataError(
+                    f"The annotation's sequence {contig} could be the genome's {some(matches)}, but the names do not "
+                    f"match one to one. {SAME_SOURCE}"
+                )
+            names[contig] = matches[0]
+            taken.add(matches[0])
+    return names
+
+
+def fit_to_genome(job: Job, given: dict[str, list[Feature]]) -> dict[str, list[Feature]]:
+    """The same genes, on sequences named as in the genome."""
     index = (line.split("\t") for line in job.path("reference_fai").read_text(encoding="utf-8").splitlines())
     lengths = {fields[0]: int(fields[1]) for fields in index}
-    contigs = dict.fromkeys(parts[0].contig for parts in exons.values())
-    placed = [parts for parts in exons.values() if parts[0].contig in lengths]
-    absent, bare = (
-        [name for name in contigs if name not in lengths],
-        [name for name in lengths if name not in contigs],
-    )
-    renamed = {name.removeprefix("chr") for name in absent} & {name.removeprefix("chr") for name in bare}
-    if not placed or renamed or (bare and len(placed) < LEAST_PLACED * len(exons)):
+    spelled = list(dict.fromkeys(exon.contig for parts in given.values() for exon in parts))
+    names = new_names(spelled, lengths)
+    exons = {
+        gene: [replace(exon, contig=names[exon.contig]) if exon.contig in names else exon for exon in parts]
+        for gene, parts in given.items()
+    }
+    contigs = dict.fromkeys(names.get(name, name) for name in spelled)
+    placed = [parts for parts in exons.values() if any(exon.contig in lengths for exon in parts)]
+    absent = [name for name in contigs if name not in lengths]
+    bare = [name for name in lengths if name not in contigs]
+    if not placed or (bare and len(placed) < LEAST_PLACED * len(exons)):
         raise DataError(
             f"The annotation's sequence names ({some(absent)}) are not those of the genome ({some(bare)}), so "
-            "their genes would all count zero. Use a genome and an annotation from the same source and build."
+            f"their genes would all count zero. {SAME_SOURCE}"
         )
-    for exon in (exon for parts in placed for exon in parts if exon.end > lengths.get(exon.contig, exon.end)):
+    renamed = some(f"{old} as {new}" for old, new in names.items())
+    outside = (exon for parts in placed for exon in parts if exon.end > lengths.get(exon.contig, exon.end))
+    if exon := next(outside, None):
+        reach = (
+            f"The annotation reaches {exon.contig}:{exon.end}, past the end of that sequence in the genome"
+        )
+        if names:
+            raise DataError(
+                f"{reach}, if its sequence names are read as the genome's ({renamed}). {SAME_SOURCE}"
+            )
         job.findings.warnings.append(
-            f"The annotation reaches {exon.contig}:{exon.end}, past the end of that sequence in the genome. "
-            "Unless the genome was cut or is circular, the two are different builds."
+            f"{reach}. Unless the genome was cut or is circular, the two are different builds."
         )
-        break
-    if absent:
+    if names:
+        job.findings.notes.append(
+            f"The annotation's sequence names were read as the genome's: {renamed}. All genes fit, which does "
+            "not prove that the builds are the same."
+        )
+    if len(placed) < len(exons):
         job.findings.warnings.append(
             f"{len(exons) - len(placed)} genes lie on sequences that the genome lacks ({some(absent)}), and count zero."
         )
+    return exons
 
 
 def counted_parts(job: Job) -> tuple[dict[str, list[Feature]], dict[str, str]]:
@@ -140,7 +183,7 @@ def splice_sites(exons: dict[str, list[Feature]]) -> list[tuple[str, int, int, s
 
 def main(job: Job) -> None:
     exons, symbols = counted_parts(job)
-    check_against_genome(job, exons)
+    exons = fit_to_genome(job, exons)
     spans = (
         (gene, *span)
         for gene, parts in exons.items()

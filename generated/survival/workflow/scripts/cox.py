@@ -13,11 +13,12 @@ from lifelines.exceptions import ConvergenceError, ConvergenceWarning
 from scipy import stats
 
 from agentflow_runtime import cells, figures
-from agentflow_runtime.errors import DataError, some
+from agentflow_runtime.errors import BadOutput, DataError, Misfit, some
 from agentflow_runtime.findings import percent, show, show_p
 from agentflow_runtime.follow_up import FollowUp, read_follow_up
-from agentflow_runtime.frames import Labels, is_category, require_level
+from agentflow_runtime.frames import Labels
 from agentflow_runtime.job import Job, run
+from agentflow_runtime.levels import is_category, require_level
 
 MAX_LEVELS = 30
 EVENTS_PER_TERM = 10
@@ -33,19 +34,17 @@ class Term:
 def terms_of(job: Job, data: FollowUp, column: str) -> list[Term]:
     values = data.frame[column]
     if values.nunique() == 1:
-        raise DataError(f"All rows used have the same {column}, so its effect cannot be estimated.")
+        raise Misfit(f"All rows used have the same {column}, so its effect cannot be estimated.")
     if values.dtype != object:
         if column in job.params["baselines"]:
-            raise DataError(f"{column} has a baseline but is used as a number. Set its scale to category.")
+            raise Misfit(f"{column} has a baseline but is used as a number. Set its scale to category.")
         return [Term(column, "per 1 unit", values)]
     levels, labels = cells.sort_levels(values), Labels(job.params["labels"])
     if len(levels) > MAX_LEVELS:
-        raise DataError(
-            f"The column {column!r} has {len(levels)} different values, too many for a predictor."
-        )
+        raise Misfit(f"The column {column!r} has {len(levels)} different values, too many for a predictor.")
     if eventless := [level for level in levels if not data.event[values == level].any()]:
-        raise DataError(
-            f"No event happened where {column} is {some(eventless)}, so no hazard ratio exists for it. "
+        raise Misfit(
+            f"No event happened where {column} is {some(map(repr, eventless))}, so no hazard ratio exists for it. "
             "Merge that level with another, or leave the column out."
         )
     baseline = require_level(job.params["baselines"].get(column, levels[0]), column, levels)
@@ -63,7 +62,7 @@ def terms_of(job: Job, data: FollowUp, column: str) -> list[Term]:
 def fit(job: Job, data: FollowUp, design: Any, strata: Any) -> Any:
     centred = design - design.groupby(strata).transform("mean")
     if np.linalg.matrix_rank(centred / design.std()) < design.shape[1]:
-        raise DataError(f"One of {some(job.params['covariates'], 12)} follows from the others. Leave it out.")
+        raise Misfit(f"One of {some(job.params['covariates'], 12)} follows from the others. Leave it out.")
     frame = design.assign(time=data.time, event=data.event, stratum=strata)
     model = CoxPHFitter(
         alpha=1 - job.params["confidence"], strata="stratum" if job.params["strata"] else None
@@ -78,6 +77,8 @@ def fit(job: Job, data: FollowUp, design: Any, strata: Any) -> Any:
         raise DataError(
             "The Cox model does not converge: there are too few events, or a predictor separates them fully."
         )
+    if not np.isfinite(model.summary[["coef", "se(coef)", "p"]].to_numpy()).all():
+        raise BadOutput("The Cox model ended without an estimate or a p-value for some term.")
     return model
 
 

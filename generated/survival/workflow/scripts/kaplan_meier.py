@@ -12,11 +12,12 @@ from lifelines.statistics import logrank_test, multivariate_logrank_test
 from lifelines.utils import median_survival_times
 
 from agentflow_runtime import cells, figures
-from agentflow_runtime.errors import DataError
+from agentflow_runtime.errors import BadOutput, Misfit
 from agentflow_runtime.findings import percent, show, show_p
 from agentflow_runtime.follow_up import FollowUp, read_follow_up
-from agentflow_runtime.frames import Labels, require_level
+from agentflow_runtime.frames import Labels
 from agentflow_runtime.job import Job, run
+from agentflow_runtime.levels import require_level
 
 MAX_GROUPS = 12
 
@@ -31,9 +32,7 @@ def members_by_group(job: Job, data: FollowUp) -> dict[str, Any]:
         values
     )
     if len(levels) > MAX_GROUPS:
-        raise DataError(
-            f"The column {column!r} has {len(levels)} different values. Put them into groups first."
-        )
+        raise Misfit(f"The column {column!r} has {len(levels)} different values. Put them into groups first.")
     if job.params["baseline"] is not None:
         levels = list(dict.fromkeys([require_level(job.params["baseline"], column, levels), *levels]))
     if left_out := (~values.isin(levels)).sum():
@@ -105,6 +104,8 @@ def report_test(job: Job, data: FollowUp, members: dict[str, Any]) -> str:
     """Returns the p-value as shown."""
     names = pd.concat(pd.Series(name, mask.index[mask]) for name, mask in members.items())
     test = multivariate_logrank_test(data.time[names.index], names, data.event[names.index])
+    if math.isnan(test.p_value):
+        raise BadOutput("The log-rank test gave no p-value.")
     (baseline, reference), *others = members.items()
     rows = []
     for name, mask in others:
@@ -182,6 +183,10 @@ def main(job: Job) -> None:
         name: KaplanMeierFitter(alpha=1 - job.params["confidence"]).fit(data.time[mask], data.event[mask])
         for name, mask in members.items()
     }
+    for name, curve in curves.items():
+        survival = curve.survival_function_.iloc[:, 0]
+        if not (survival.between(0, 1).all() and survival.is_monotonic_decreasing):
+            raise BadOutput(f"The survival curve of {name!r} rises, or leaves the range from 0 to 1.")
     rows = (
         (name, *row)
         for name, curve in curves.items()

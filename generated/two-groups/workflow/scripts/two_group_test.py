@@ -11,11 +11,12 @@ import pandas as pd
 from scipy import stats
 
 from agentflow_runtime import cells, figures
-from agentflow_runtime.errors import DataError, some
+from agentflow_runtime.errors import BadOutput, DataError, Misfit, some
 from agentflow_runtime.findings import SHOWN_ROWS, percent, show, show_p
-from agentflow_runtime.frames import Labels, frame_of, one_row_per_subject, require_level
+from agentflow_runtime.frames import Labels, frame_of, one_row_per_subject
 from agentflow_runtime.job import Job, run
 from agentflow_runtime.joins import join_sheet
+from agentflow_runtime.levels import require_level
 from agentflow_runtime.tables import Table
 
 PLOTTED = 6
@@ -43,12 +44,12 @@ class Result:
 def read_frame(job: Job) -> tuple[Any, list[str], Table]:
     table, measures = job.table("table"), job.params["measures"]
     if job.paths("groups"):
-        table, features, note = join_sheet(table, job.table("groups"))
+        table, features, notes = join_sheet(table, job.table("groups"))
         measures = measures or features
-        job.findings.notes += filter(None, [note])
+        job.findings.notes += notes
     keys = list(filter(None, [job.params["group"], job.params["pair_by"]]))
     if not measures or set(measures) & set(keys):
-        raise DataError("Name the columns to test under measures, apart from the group and the subject.")
+        raise Misfit("Name the columns to test under measures, apart from the group and the subject.")
     frame = frame_of(table, measures, keys).dropna(subset=keys)
     return frame, measures, table
 
@@ -62,8 +63,9 @@ def two_levels(job: Job, groups: Any) -> tuple[str, str]:
     rest = [name for name in cells.sort_levels(groups) if name not in (baseline, level)]
     unnamed = (baseline is None) + (level is None)
     if (unnamed and len(rest) != unnamed) or (baseline is not None and baseline == level):
-        raise DataError(
-            f"The column {column!r} has the groups {some(cells.sort_levels(groups), 12)}. Name two: level and baseline."
+        raise Misfit(
+            f"The column {column!r} has the groups {some(map(repr, cells.sort_levels(groups)), 12)}. "
+            "Name two: level and baseline."
         )
     return baseline or rest.pop(0), level or rest.pop(0)
 
@@ -242,6 +244,10 @@ def main(job: Job) -> None:
         raise DataError(
             "Nothing can be tested: each group needs at least two values (or pairs), and they must vary."
         )
+    if odd := [
+        result.measure for result in tested if not 0 <= result.p_value <= 1 or result.lower > result.upper
+    ]:
+        raise BadOutput(f"The test gave an impossible p-value or interval for {some(odd)}.")
     for result, adjusted in zip(
         tested, stats.false_discovery_control([item.p_value for item in tested]), strict=True
     ):

@@ -1,10 +1,12 @@
 # Trim DNA reads with fastp and align them with BWA-MEM, in one stream.
 rule align:
     input:
-        reads=project.sample_files("fq1 fq2"),
+        reads="results/check_reads/{unit}.reads",
         reference="results/bwa_index/index",
         job_sh="workflow/scripts/job.sh",
-        reads_sh="workflow/scripts/reads.sh",
+        bams_sh="workflow/scripts/bams.sh",
+        shares_sh="workflow/scripts/shares.sh",
+        aligning_sh="workflow/scripts/aligning.sh",
     output:
         bam=temp("results/align/{unit}.sorted.bam"),
         trimming="results/align/{unit}.fastp.json",
@@ -27,24 +29,30 @@ rule align:
         min_length=project.setting("align", "min_length"),
         end_quality=project.setting("align", "end_quality"),
         min_mapped=project.setting("align", "min_mapped"),
+        min_paired=project.setting("align", "min_paired"),
+        sort_mb=project.setting("align", "sort_mb"),
         unit=project.names("unit"),
         sample=project.names("sample"),
     shell:
         r"""
         source {input.job_sh:q} {log:q} {output.findings:q}
-        source {input.reads_sh:q}
+        source {input.bams_sh:q}
+        source {input.shares_sh:q}
+        source {input.aligning_sh:q}
         record_versions bwa fastp samtools
-        check_reads {input.reads:q}
-        group=$(printf '@RG\\tID:%s\\tSM:%s\\tLB:%s' {params.unit:q} {params.sample:q} {params.sample:q})
+        open_reads {input.reads:q}
+        group=$(read_group {params.unit:q} {params.sample:q})
         # No read is dropped for its quality: a caller weighs each base by it.
         # -K fixes the batch size, so that the result does not depend on the threads.
         trim_reads {output.trimming:q} {params.min_length:q} {params.end_quality:q} --disable_quality_filtering \
             | bwa mem -p -K 10000000 -t {threads} -R "$group" {input.reference:q}/genome - \
             | samtools fixmate -m -u - - \
-            | samtools sort -l 1 -m 400M -@ 1 -T "$scratch/sort" -o {output.bam:q} -
-        samtools flagstat -@ {threads} {output.bam:q} >{output.flagstat:q}
-        require_mapped {output.flagstat:q} {params.min_mapped:q} {params.unit:q}
+            | sort_alignments {output.bam:q} {params.sort_mb:q} -l 1
+        write_flagstat {output.bam:q} {output.flagstat:q} {threads}
         require_filled {output.bam:q} {output.trimming:q} {output.flagstat:q}
+        require_all_reads {output.trimming:q} {output.flagstat:q} {params.unit:q}
+        require_mapped {output.flagstat:q} {params.min_mapped:q} {params.unit:q}
+        require_true_mates {output.bam:q} {output.flagstat:q} {params.min_paired:q} {params.unit:q} {threads}
         """
 
 
@@ -53,6 +61,7 @@ rule mark_duplicates:
     input:
         bams=project.files("results/align/{unit}.sorted.bam"),
         job_sh="workflow/scripts/job.sh",
+        bams_sh="workflow/scripts/bams.sh",
     output:
         bam="results/mark_duplicates/{sample}.bam",
         bam_csi="results/mark_duplicates/{sample}.bam.csi",
@@ -76,6 +85,7 @@ rule mark_duplicates:
     shell:
         r"""
         source {input.job_sh:q} {log:q} {output.findings:q}
+        source {input.bams_sh:q}
         record_versions samtools
         if [[ {params.mark:q} == true ]]; then
             samtools merge -u -p -o - {input.bams:q} \
@@ -83,8 +93,10 @@ rule mark_duplicates:
         else
             samtools merge -p -@ {threads} --write-index -o {output.bam:q} {input.bams:q}
         fi
-        samtools flagstat -@ {threads} {output.bam:q} >{output.flagstat:q}
+        write_flagstat {output.bam:q} {output.flagstat:q} {threads}
         require_filled {output.bam:q} {output.flagstat:q}
+        require_filled {output.bam_csi:q}
+        require_all_records "$(flagstat_count {output.flagstat:q} 'in total')" {threads} {input.bams:q}
         """
 
 

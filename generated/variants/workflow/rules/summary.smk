@@ -36,6 +36,9 @@ rule summary:
         variant_stats__variant_counts="results/variant_stats/variants_per_sample.tsv",
         private_variants__table="results/private_variants/result.tsv",
         private_counts__table="results/private_counts/result.tsv",
+        check_reads__findings=project.files(
+            "results/check_reads/{unit}.record.tsv",
+        ),
         prepare_reference__findings="results/prepare_reference/record.tsv",
         bwa_index__findings="results/bwa_index/record.tsv",
         align__findings=project.files("results/align/{unit}.record.tsv"),

@@ -6,6 +6,7 @@ rule call:
         reference="results/prepare_reference/genome.fa",
         reference_fai="results/prepare_reference/genome.fa.fai",
         job_sh="workflow/scripts/job.sh",
+        vcfs_sh="workflow/scripts/vcfs.sh",
         calling_sh="workflow/scripts/calling.sh",
     output:
         raw_vcf="results/call/raw.vcf.gz",
@@ -33,6 +34,7 @@ rule call:
     shell:
         r"""
         source {input.job_sh:q} {log:q} {output.findings:q}
+        source {input.vcfs_sh:q}
         source {input.calling_sh:q}
         record_versions bcftools samtools
         printf '%s\n' {input.bams:q} >"$scratch/bams"
@@ -48,9 +50,11 @@ rule call:
             options+=(-T "$scratch/targets.bed")
         fi
         call_parts {threads} {params.ploidy:q} "${{options[@]}}"
+        count_called
         bcftools concat --no-version -Oz --threads {threads} -o {output.raw_vcf:q} -f "$scratch/called"
-        bcftools index {output.raw_vcf:q}
+        index_vcf {output.raw_vcf:q} "$scratch/samples"
         require_filled {output.raw_vcf:q}
+        require_records {output.raw_vcf:q} "$called"
         """
 
 
@@ -62,6 +66,7 @@ rule filter:
         reference="results/prepare_reference/genome.fa",
         reference_fai="results/prepare_reference/genome.fa.fai",
         job_sh="workflow/scripts/job.sh",
+        vcfs_sh="workflow/scripts/vcfs.sh",
     output:
         vcf="results/filter/filtered.vcf.gz",
         vcf_csi="results/filter/filtered.vcf.gz.csi",
@@ -85,6 +90,7 @@ rule filter:
     shell:
         r"""
         source {input.job_sh:q} {log:q} {output.findings:q}
+        source {input.vcfs_sh:q}
         record_versions bcftools
         test='QUAL>='{params.min_qual:q}
         if [[ {params.min_site_depth:q} != 0 ]]; then test+=' && INFO/DP>='{params.min_site_depth:q}; fi
@@ -92,8 +98,12 @@ rule filter:
         if [[ {params.keep:q} == indels ]]; then test+=' && TYPE="indel"'; fi
         bcftools norm --no-version -m -any -f {input.reference:q} -Ou {input.variants:q} \
             | bcftools view --no-version -i "$test" -Oz -o {output.vcf:q}
-        bcftools index {output.vcf:q}
+        bcftools query -l {input.variants:q} >"$scratch/samples"
+        index_vcf {output.vcf:q} "$scratch/samples"
         require_filled {output.vcf:q}
+        # Splitting can only add records to those that pass as they are.
+        passing=$(count_records {input.variants:q} -i "$test")
+        require_records {output.vcf:q} "$passing"
         """
 
 
@@ -103,6 +113,7 @@ rule genotypes:
         variants="results/filter/filtered.vcf.gz",
         variants_csi="results/filter/filtered.vcf.gz.csi",
         job_sh="workflow/scripts/job.sh",
+        vcfs_sh="workflow/scripts/vcfs.sh",
     output:
         genotypes="results/genotypes/genotypes.tsv",
         findings="results/genotypes/record.tsv",
@@ -121,7 +132,10 @@ rule genotypes:
     shell:
         r"""
         source {input.job_sh:q} {log:q} {output.findings:q}
+        source {input.vcfs_sh:q}
         record_versions bcftools
+        samples=$(bcftools query -l {input.variants:q} | wc -l)
+        ((samples > 0)) || misfit "The VCF has sites only, and no samples with genotypes."
         printf 'chrom\tpos\tref\talt\ttype\tqual\tsample\tgenotype\talt_copies\tdepth\n' >{output.genotypes:q}
         bcftools norm -m -any -Ou {input.variants:q} \
             | bcftools query -u -f '[%CHROM\t%POS\t%REF\t%ALT\t%TYPE\t%QUAL\t%SAMPLE\t%GT\t%DP\n]' \
@@ -132,6 +146,7 @@ rule genotypes:
                 if ($9 == ".") $9 = "NA"
                 $9 = copies OFS $9; print }}' >>{output.genotypes:q}
         require_filled {output.genotypes:q}
+        require_all_genotypes {output.genotypes:q} {input.variants:q} $((samples))
         """
 
 

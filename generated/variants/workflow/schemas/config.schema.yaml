@@ -42,10 +42,19 @@ properties:
             type: number
             minimum: 0.0
             maximum: 1.0
+          min_paired:
+            type: number
+            minimum: 0.0
+            maximum: 1.0
+          sort_mb:
+            type: integer
+            minimum: 1.0
         required:
           - min_length
           - end_quality
           - min_mapped
+          - min_paired
+          - sort_mb
         additionalProperties: false
       mark_duplicates:
         type: object

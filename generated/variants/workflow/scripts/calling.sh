@@ -1,4 +1,5 @@
 # Variant calling in parts of the genome, side by side. $scratch/bams and $scratch/samples list the inputs.
+# Needs vcfs.sh.
 
 # require_same_genome FAI
 require_same_genome() {
@@ -26,12 +27,39 @@ split_genome() {
         }' "$1" || stop "The region $3 is on no sequence of the reference."
 }
 
-# clean_targets BED FAI
+# clean_targets BED FAI: writes $scratch/targets.bed, in the reference's names. Like gene_models, it takes
+# chr1 for 1 and chrM for MT, if that is one to one and all regions fit.
 clean_targets() {
-    gzip -cdf <"$1" | tr -d '\r\357\273\277' | awk -v OFS='\t' 'NR == FNR { known[$1]; next }
-        NF < 3 || $1 ~ /^(#|track$|browser$)/ { next } !($1 in known) { exit 1 } { print $1, $2, $3 }' \
-        "$2" - >"$scratch/targets.bed" ||
-        stop "$(original "$1") names sequences that the reference lacks. Use targets for the same genome build."
+    local name verdict detail
+    name=$(original "$1")
+    gzip -cdf <"$1" | tr -d '\r\357\273\277' >"$scratch/given.bed" ||
+        stop "$name is cut short or damaged. Copy or download it again."
+    awk -v OFS='\t' -v out="$scratch/targets.bed" '
+        function plain(name) { name = tolower(name); sub(/^chr/, "", name); return name == "m" ? "mt" : name }
+        NR == FNR { size[$1] = $2; spelled[plain($1)] = $1; spellings[plain($1)]++; next }
+        NF < 3 || $1 ~ /^(#|track$|browser$)/ { next }
+        !($1 in size) && spellings[plain($1)] != 1 { unknown = $1; exit }
+        { own = ($1 in size) ? $1 : spelled[plain($1)]
+          if (own in source && source[own] != $1 "") { unknown = source[own] " beside " $1; exit }
+          source[own] = $1; regions++
+          if (own != $1 "" && renamed == "") renamed = $1 " as " own
+          if ($3 > size[own]) outside = $1 ":" $3
+          print own, $2, $3 >out }
+        END { if (unknown != "") print "unknown", unknown
+              else if (!regions) print "empty"
+              else if (outside != "") print (renamed != "" ? "other_build" : "outside"), outside
+              else print (renamed != "" ? "renamed" : "same"), renamed }' "$2" "$scratch/given.bed" >"$scratch/verdict"
+    read -r verdict detail <"$scratch/verdict"
+    case $verdict in
+    unknown) stop "$name names sequences that do not match the reference's one to one ($detail)." \
+        "Use targets for the same genome build." ;;
+    empty) stop "$name has no regions." ;;
+    other_build) stop "$name names its sequences differently from the reference, and reaches past the end of" \
+        "one ($detail). Use targets for the same genome build." ;;
+    outside) warn "$name reaches past the end of a sequence ($detail), so it may be for another genome build." ;;
+    renamed) note "The sequence names in $name were read as the reference's ($detail, and any others likewise)." \
+        "All regions fit, which does not prove that the builds are the same." ;;
+    esac
 }
 
 call_part() {
@@ -53,4 +81,15 @@ call_parts() {
     export -f call_part
     printf '%s\0' "$scratch"/part*.txt | xargs -0 -n 1 -P "$threads" bash -euo pipefail -c 'call_part "$@"' - "$@"
     printf '%s.bcf\n' "$scratch"/part*.txt >"$scratch/called"
+}
+
+# Checks each part, and sets $called to the number of their records.
+count_called() {
+    local part records
+    called=0
+    while read -r part; do
+        require_whole_vcf "$part" "$scratch/samples"
+        records=$(count_records "$part")
+        called=$((called + records))
+    done <"$scratch/called"
 }

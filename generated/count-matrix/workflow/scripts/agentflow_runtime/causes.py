@@ -63,7 +63,7 @@ _GENERAL: list[tuple[Kind, str, str]] = [
     ),
     ("passing", r"MissingOutputException", "It ended well, but its output did not appear."),
 ]
-_TELLING = re.compile(r"(?i)error|fail|fatal|abort|fault|\[E::")
+_TELLING = re.compile(r"(?i)\berror\b|fatal|abort|assert|segmentation|fail(ed|s)? to|failed\W*$|\[E::")
 # The rest of a SLURM log is Snakemake's banners, which quote the command and its messages.
 _SLURM_VERDICT = re.compile(r"^(\[\S+\] )?(slurmstepd|srun: error|error: )|^MissingOutputException")
 
@@ -116,5 +116,7 @@ def diagnose(printed: list[str], said: list[str], signatures: Sequence[Mapping[s
         return general
     ending = re.search(r"exit status (\d+)|Signals\.(\w+)", " ".join(said))
     status = f"exit status {ending[1]}" if ending and ending[1] else ending[2] if ending else "an error"
-    last = [line for line in printed[-12:] if _TELLING.search(line)][-1:] or printed[-1:]
+    # In a pipe the first complaint is the cause, and in a traceback the last line.
+    is_traceback = any(line.startswith("Traceback") for line in printed)
+    last = [line for line in printed if _TELLING.search(line) and not is_traceback] or printed[-1:]
     return Cause("error", f"It ended with {status}" + (f": {last[0].strip()[:300]}" if last else "."))

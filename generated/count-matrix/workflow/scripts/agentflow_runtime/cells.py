@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from .errors import DataError
+from .errors import DataError, Misfit
 
 _MISSING = frozenset({"", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "missing", "?"})
 # Among numbers these mean missing too; among words they can be real levels. ND and none may mean zero.
@@ -60,7 +60,7 @@ def mostly_numbers(cells: Collection[str]) -> bool:
 def read_numbers(cells: Iterable[str], mark: str | None = None) -> dict[str, float]:
     """Map each distinct cell to its number, or NaN. `mark` is the file's decimal mark, if known.
 
-    Raises DataError for a cell that is no number, and for 1,234 when nothing tells its comma's meaning.
+    Raises Misfit for a cell that is no number, and DataError for 1,234 when nothing tells its comma's meaning.
     """
     distinct = set(cells)
     if all(map(str.isdecimal, distinct)):
@@ -82,7 +82,7 @@ def read_numbers(cells: Iterable[str], mark: str | None = None) -> dict[str, flo
     if (chosen := next((reading for reading in readings if reading is not None), None)) is not None:
         return numbers | chosen
     if odd := sorted(cell for cell, text in texts.items() if not is_number(text)):
-        raise DataError(f"{odd[0]!r} is not a number. Correct it, or leave the cell empty.")
+        raise Misfit(f"{odd[0]!r} is not a number. Correct it, or leave the cell empty.")
     raise DataError("it mixes decimal points and decimal commas. Use one of them.")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from .atomic import put
 
 REPAIRS = "repairs.json"
+_ALWAYS = ("step", "cause", "change")
 
 
 @dataclass(frozen=True)
@@ -42,5 +43,8 @@ def add_repair(project: Path, repair: Repair) -> None:
 
 
 def repairs_text(repairs: list[Repair]) -> str:
-    items = [{name: value for name, value in asdict(repair).items() if value} for repair in repairs]
+    items = [
+        {name: value for name, value in asdict(repair).items() if value or name in _ALWAYS}
+        for repair in repairs
+    ]
     return json.dumps({"format": 1, "repairs": items}, indent=1, ensure_ascii=False) + "\n"

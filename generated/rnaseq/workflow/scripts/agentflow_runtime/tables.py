@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Literal
 
 from . import cells
-from .errors import DataError, some
+from .errors import DataError, Misfit, some
 from .tsv import unguard
 
 GZIP_MAGIC = b"\x1f\x8b"
@@ -69,7 +69,7 @@ class Table:
 
     def text(self, column: str) -> tuple[str, ...]:
         if column not in self._columns and column not in self.header:
-            raise DataError(f"{self.name} has no column {column!r}. It has {some(self.header, 25)}.")
+            raise Misfit(f"{self.name} has no column {column!r}. It has {some(self.header, 25)}.")
         return self._columns.get(column, ())
 
     def levels(self, column: str) -> list[str | None]:
@@ -94,7 +94,7 @@ class Table:
                 line for line, cell in zip(self.lines, text, strict=True) if str(error).startswith(repr(cell))
             )
             line = next((f", line {number}" for number in at), "")
-            raise DataError(f"{self.name}{line}, column {column!r}: {error}") from error
+            raise type(error)(f"{self.name}{line}, column {column!r}: {error}") from error
         return [number_of[cell] for cell in text]
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import cells
-from .errors import DataError, some
-from .frames import Labels, complete_rows, frame_of, one_row_per_subject, require_level
+from .errors import DataError, Misfit, some
+from .frames import Labels, complete_rows, frame_of, one_row_per_subject
 from .job import Job
+from .levels import require_level
 from .tables import Table
 
 
@@ -23,7 +24,7 @@ def read_follow_up(job: Job, table: Table, numbers: Sequence[str], categories: S
     time, event = job.params["time"], job.params["event"]
     columns = [time, event, *numbers, *categories]
     if len(set(columns)) < len(columns):
-        raise DataError(f"One column has two roles among {some(columns, 12)}.")
+        raise Misfit(f"One column has two roles among {some(columns, 12)}.")
     frame, left_out = complete_rows(frame_of(table, [time, *numbers], [event, *categories]))
     frame = one_row_per_subject(job, table, frame)
     if (frame[time] < 0).any():
@@ -33,8 +34,8 @@ def read_follow_up(job: Job, table: Table, numbers: Sequence[str], categories: S
     stated = {str(level) for level in job.params["censored_values"]}
     # A third code may be an unknown outcome or a competing event; censoring it is the user's call.
     if (stated or len(others) > 1) and set(others) - stated:
-        raise DataError(
-            f"The column {event!r} also holds {some(level for level in others if level not in stated)}. "
+        raise Misfit(
+            f"The column {event!r} also holds {some(repr(level) for level in others if level not in stated)}. "
             "List each code under event_values or censored_values."
         )
     happened = frame[event].isin(events)

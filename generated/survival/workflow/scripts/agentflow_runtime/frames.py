@@ -6,52 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from . import cells
-from .errors import DataError, some
+from .errors import DataError, Misfit, some
 from .job import Job
+from .levels import read_levels
 from .names import is_subject_column, subject_of
 from .tables import Table
-
-
-def require_level(value: object, column: str, present: Iterable[str]) -> str:
-    levels = cells.sort_levels(present)
-    if str(value) not in levels:
-        raise DataError(
-            f"The column {column!r} has no usable row with {str(value)!r}. It has {some(levels, 12)}."
-        )
-    return str(value)
-
-
-def check_spellings(column: str, levels: Iterable[str]) -> None:
-    """Male and male are most likely one group, which would silently be split in two."""
-    seen: dict[str, str] = {}
-    for level in cells.sort_levels(levels):
-        # Short codes such as Aa and AA differ on purpose.
-        key = level.casefold().rstrip(".")
-        if (len(level) > 2 or key in ("no", "m", "f", "y", "n")) and seen.setdefault(key, level) != level:
-            raise DataError(
-                f"The column {column!r} has both {seen[key]!r} and {level!r}. Spell each group one way."
-            )
-
-
-def is_category(table: Table, column: str, scales: Mapping[str, str]) -> bool:
-    if column in scales:
-        return scales[column] == "category"
-    if not cells.mostly_numbers(table.text(column)):
-        return True
-    levels = [level for level in set(table.levels(column)) if level is not None]
-    if cells.could_be_codes(levels, len(table.rows)):
-        raise DataError(
-            f"The numbers in {column!r} can be amounts or codes. Set its scale to number or category."
-        )
-    return len(levels) <= 2
 
 
 def frame_of(table: Table, numbers: Sequence[str], categories: Sequence[str]) -> Any:
     frame = pd.DataFrame({column: table.numbers(column) for column in numbers}, index=table.lines)
     for column in categories:
-        frame[column] = pd.Series(table.levels(column), index=table.lines, dtype=object)
-        check_spellings(column, frame[column].dropna())
+        frame[column] = pd.Series(read_levels(table, column), index=table.lines, dtype=object)
     return frame
 
 
@@ -60,7 +25,7 @@ def complete_rows(frame: Any) -> tuple[Any, str]:
     gaps = frame.isna().sum()
     complete = frame.dropna()
     if complete.empty:
-        raise DataError(f"No row has a value in all of {some(frame.columns, 12)}.")
+        raise Misfit(f"No row has a value in all of {some(frame.columns, 12)}.")
     if len(complete) == len(frame):
         return complete, "No row was left out for missing values."
     reasons = ", ".join(f"{column} ({count})" for column, count in gaps.items() if count)

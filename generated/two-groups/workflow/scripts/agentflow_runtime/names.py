@@ -64,6 +64,11 @@ def require_match(names: Sequence[str], source: str, sheet: Table) -> Match:
     column = max(sheet.header, key=lambda name: len(set(sheet.text(name)) & set(names)))
     listed = dict.fromkeys(sheet.text(column))
     known = set(names)
+    if known == set(listed):
+        raise DataError(
+            f"Several columns of {sheet.name} hold the names of the samples in {source}, in different rows. "
+            "Keep only the one that is right."
+        )
     raise DataError(
         f"The samples in {source} and {sheet.name} (column {column!r}) do not match. "
         f"Only in {source}: {some(name for name in names if name not in listed) or 'none'}. "

@@ -71,6 +71,10 @@ class Samples:
     def _check(self, sample_columns: list[str]) -> None:
         for (axis, _), units in self._index.items():
             name = units[0].names[axis]
+            if axis == "unit" and len(samples := sorted({unit.names["sample"] for unit in units})) > 1:
+                raise DataError(
+                    f"The samples {' and '.join(samples)} would both have files called {name}. Rename one."
+                )
             if axis == "unit" and len(units) > 1:
                 raise DataError(f"{name} is in the sample sheet twice. Give each lane or run its own unit.")
             for column in sample_columns if axis == "sample" else ():
