@@ -5,8 +5,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import yaml
 import pytest
+import yaml
 from hypothesis import Phase, assume, example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
