@@ -65,3 +65,13 @@ def test_a_cell_that_could_be_recoded_is_a_misfit_and_an_ambiguous_one_is_not(tm
     with pytest.raises(DataError, match="can mean") as ambiguous:
         table.numbers("cells")
     assert not isinstance(ambiguous.value, Misfit)
+
+
+@pytest.mark.fault("inestimable-design")
+def test_a_cox_model_names_only_the_confounded_columns(tmp_path):
+    rows = [[n % 17 + 1, n % 3 // 2, ["open", "robot"][n % 2], "NS"[n % 2], 40 + n % 23] for n in range(60)]
+    write_rows(tmp_path / "t.csv", [["time", "dead", "surgery", "site", "age"], *rows])
+    params = {"time": "time", "event": "dead", "event_values": [1], "covariates": ["surgery", "age", "site"]}
+    step = {"id": "fit", "tool": "cox", "inputs": {"table": "t"}, "params": params}
+    message = stops(compile_plan(tmp_path, {"inputs": {"t": "t.csv"}, "steps": [step]}).project)
+    assert "The effects of surgery, site cannot be told apart" in message

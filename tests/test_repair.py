@@ -19,6 +19,9 @@ from agentflow.runtime.causes import Cause
 from endpoint import reply
 from helpers import (
     DNA_PROGRAMS,
+    RNA_PROGRAMS,
+    ROOT,
+    call,
     cli,
     compile_plan,
     content,
@@ -79,6 +82,17 @@ def test_with_no_model_the_recipes_alternative_is_used_and_nothing_else_reruns(e
     )
 
 
+@pytest.mark.fault("hidden-pipe-failure")
+@pytest.mark.parametrize(("signal", "cause"), [("SEGV", "the signal SIGSEGV"), ("KILL", "out of memory")])
+def test_a_program_killed_within_a_pipe_is_reported_once_for_all_samples(example, sabotage, signal, cause):
+    need(*RNA_PROGRAMS)
+    sabotage("hisat2", {"*--tab6*": f"kill -{signal} $$"})
+    with pytest.raises(agentflow.AgentflowError) as failed:
+        agentflow.run(planned(example("rnaseq")))
+    (line,) = re.findall(r"(?m)^Step .*", str(failed.value))
+    assert "(s1, s2, s3, s4, s5, s6) failed" in line and cause in line
+
+
 def test_a_program_that_was_asked_for_is_not_replaced_unasked(example, sabotage):
     need(*DNA_PROGRAMS, "minimap2")
     sabotage("bwa", {"index*": "exit 1"})
@@ -135,6 +149,13 @@ def test_a_change_to_the_science_waits_for_its_code(failing, endpoint):
     assert cli("repair", failing, "--approve", "wrong", expect=3).stderr.endswith(message[-200:])
     cli("run", failing, "--approve", re.search(r"--approve (\w+)", message)[1])
     assert len(endpoint.requests) == 1 and "mock, approved" in content(failing / "results/summary.md")
+
+
+def test_the_demo_replays_a_recorded_plan_and_its_patch(tmp_path):
+    shown = call(sys.executable, ROOT / "examples/repair/demo.py", "--software", "host", cwd=tmp_path).stdout
+    assert "RECORDED" in shown and "+  table: merge_grades.table" in shown
+    assert re.search(r"untouched +km/", shown) and "| horTh | yes vs no | 0.8139 |" in shown
+    assert "the repair holds" in content(tmp_path / "build/demo-repair/analysis/results/summary.md")
 
 
 def test_on_a_terminal_consent_is_a_prompt(failing, endpoint):

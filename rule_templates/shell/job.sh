@@ -5,7 +5,17 @@ record=$2
 export LC_ALL=C
 
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/agentflow.XXXXXX")
-trap 'rm -rf "$scratch"' EXIT
+trap 'finish $? "${PIPESTATUS[@]}"' EXIT
+
+# When a program in a pipe is killed, the next one complains of its input and would take the blame.
+finish() {
+    local status=$1 part
+    rm -rf "$scratch"
+    for part in "${@:2}"; do
+        if ((status && part > 128 && part < 160 && part != 128 + $(kill -l PIPE))); then exit "$part"; fi
+    done
+    exit "$status"
+}
 
 # The data, not the software, is at fault: say why in plain words.
 stop() {

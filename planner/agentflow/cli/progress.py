@@ -39,8 +39,9 @@ class ProgressView:
         if self._console.is_terminal and not self._bar.live.is_started:
             self._bar.start()
         for repair in progress.repairs[self._repairs :]:
+            if repair not in progress.repairs[: self._repairs]:  # Once, if many samples needed it.
+                print_repair(repair, self._say)
             self._repairs += 1
-            print_repair(repair, self._say)
         if progress.phase and progress.phase != self._phase:
             self._say(f"{progress.phase} ...")
         self._phase = progress.phase

@@ -3,11 +3,13 @@
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from agentflow.execution import deploy
 from agentflow.execution.progress import Failure
 from agentflow.model.errors import AgentflowError, Refused
+from agentflow.runtime.errors import some
 from agentflow.runtime.folders import config_file
 
 SHOWN_FAILURES = 5
@@ -26,7 +28,9 @@ _ADVICE = {
 }
 
 
-def _described(failure: Failure) -> str:
+def _described(alike: list[Failure]) -> str:
+    names = sorted(" ".join(item.members) for item in alike if item.members)
+    failure = replace(alike[0], members=[some(names, 10)] if names else [])
     if failure.cause.kind in ("data", "misfit", "not_approved"):
         return f"Step {failure.job} stopped: {failure.cause.text}"
     lines = [line for line in failure.printed if not _FRAME.match(line)]
@@ -41,8 +45,12 @@ def _described(failure: Failure) -> str:
 def jobs_error(
     project: Path, failures: Sequence[Failure], tried: Sequence[str] = (), advice: Sequence[str] = ()
 ) -> AgentflowError:
-    lines = [*map(_described, failures[:SHOWN_FAILURES])]
-    lines += [f"{len(failures) - SHOWN_FAILURES} more jobs failed."] * (len(failures) > SHOWN_FAILURES)
+    alike: dict[tuple[str, str], list[Failure]] = {}
+    for failure in failures:
+        alike.setdefault((failure.step, failure.cause.text), []).append(failure)
+    groups = list(alike.values())
+    lines = [*map(_described, groups[:SHOWN_FAILURES])]
+    lines += [f"{sum(map(len, groups[SHOWN_FAILURES:]))} more jobs failed."] * (len(groups) > SHOWN_FAILURES)
     by_rule = (f"{failure.step}: {line}" for failure in failures for line in failure.tried)
     settings = project / "config/config.yaml"
     general = (

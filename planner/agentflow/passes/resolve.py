@@ -77,9 +77,8 @@ def _add_rule(draft: Draft, step: Step, tool: Tool, values: dict[str, Value]) ->
             draft.fault("unknown-output", f"{place}.inputs.{name}", *explained)
     for name, port in tool.inputs.items():
         if name not in step.inputs and not port.optional:
-            draft.fault(
-                "missing-input", f"{place}.inputs.{name}", f"{tool.name} needs {port} here.", port.doc
-            )
+            wanted = f"{port} ({port.doc})" if port.doc else port
+            draft.fault("missing-input", f"{place}.inputs.{name}", f"{tool.name} needs {wanted} here.")
     if tool.any_inputs and not step.inputs:
         draft.fault("missing-input", f"{place}.inputs", f"{tool.name} needs at least one {tool.any_inputs}.")
     scope = infer_scope(draft, step, tool, wired)

@@ -12,6 +12,7 @@ from agentflow.model.workflow import Rule, Workflow
 from agentflow.passes.values import empty
 from agentflow.repairing.queries import Query, computes_the_same
 from agentflow.runtime.errors import some
+from agentflow.runtime.summary import value_text
 
 _GIVE_UP = "If the step cannot work otherwise, give up and say why."
 
@@ -60,7 +61,10 @@ def science_changes(before: Workflow, after: Workflow, catalog: Catalog) -> Iter
             if param.type == "sql" and not computes_the_same(value or "", replacement or ""):
                 yield f"{new.id} has another query"
             elif param.type != "sql" and param.affects != "technique":
-                yield f"{new.id}.{name} goes from {value} to {replacement}"
+                was_text, now_text = (
+                    value_text(item) if item is not None else "unset" for item in (value, replacement)
+                )
+                yield f"{new.id}.{name} goes from {was_text} to {now_text}"
 
 
 def sample_names(workflow: Workflow) -> set[str]:

@@ -35,7 +35,7 @@ def declared_alternative(stored: Stored, failure: Failure) -> Change | None:
                 continue
             params = {key: value for key, value in step.params.items() if key in known}
             changed = step.model_copy(update={"tool": name, "params": params})
-            text = f"{step.id} now uses {name}, the recipe's alternative to {step.tool}, for all samples."
+            text = f"{step.id} now uses {name}, the declared alternative to {step.tool}, for all samples."
             if change := _change(stored, failure, changed, "redesign", text):
                 return change
     return None

@@ -133,13 +133,18 @@ def state_of(workflow: Workflow) -> str:
     return digest(repr((sorted(fingerprints(workflow).values()), inputs)))[:12]
 
 
+def _as_resolved(step: Step, workflow: Workflow) -> dict[str, Any]:
+    """So that 0 and '0' are not shown as a change."""
+    rule = workflow.rule(step.id)
+    assert rule
+    params = {name: rule.params.get(name, value) for name, value in step.params.items()}
+    return step.model_copy(update={"params": params}).model_dump(exclude_defaults=True, exclude={"id"})
+
+
 def plan_diff(before: Workflow, after: Workflow) -> list[str]:
     """Step by step, so that each change stands under its step's id."""
     old, new = (
-        {
-            f"step {step.id}": step.model_dump(exclude_defaults=True, exclude={"id"})
-            for step in workflow.plan.steps
-        }
+        {f"step {step.id}": _as_resolved(step, workflow) for step in workflow.plan.steps}
         | {"answers": [answer.model_dump(exclude_defaults=True) for answer in workflow.plan.answers]}
         for workflow in (before, after)
     )

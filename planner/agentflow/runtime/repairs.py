@@ -29,7 +29,7 @@ class Repair:
     def __str__(self) -> str:
         author = ("by rule" if self.by == "rule" else f"proposed by {self.by}") + ", approved" * self.approved
         failed = f"Step {self.step} failed. " * bool(self.step)
-        return f"{failed}{self.cause} Repair ({author}): {self.change}"
+        return f"{failed}{self.cause.removesuffix('.')}. Repair ({author}): {self.change}"
 
 
 def read_repairs(project: Path) -> list[Repair]:

@@ -57,10 +57,24 @@ def terms_of(job: Job, data: FollowUp, column: str) -> list[Term]:
     ]
 
 
+def require_estimable(job: Job, terms: list[Term], design: Any, strata: Any) -> None:
+    scaled = (design - design.groupby(strata).transform("mean")) / design.std()
+    rank = np.linalg.matrix_rank(scaled)
+    if rank == len(terms):
+        return
+    tangled = dict.fromkeys(
+        term.column
+        for name, term in zip(design, terms, strict=True)
+        if np.linalg.matrix_rank(scaled.assign(**{name: 0})) == rank
+    )
+    raise Misfit(
+        f"The effects of {some([*tangled, *job.params['strata']], 12)} cannot be told apart, as one follows from the "
+        "others. A column that only repeats another can be left out. If the column of interest is confounded, no "
+        "analysis can separate them, and leaving a column out would only hide that."
+    )
+
+
 def fit(job: Job, data: FollowUp, design: Any, strata: Any) -> Any:
-    centred = design - design.groupby(strata).transform("mean")
-    if np.linalg.matrix_rank(centred / design.std()) < design.shape[1]:
-        raise Misfit(f"One of {some(job.params['covariates'], 12)} follows from the others. Leave it out.")
     frame = design.assign(time=data.time, event=data.event, stratum=strata)
     model = CoxPHFitter(
         alpha=1 - job.params["confidence"], strata="stratum" if job.params["strata"] else None
@@ -171,6 +185,7 @@ def main(job: Job) -> None:
         if job.params["strata"]
         else pd.Series(0, design.index)
     )
+    require_estimable(job, terms, design, strata)
     model = fit(job, data, design, strata)
     limits = np.exp(model.confidence_intervals_)
     rows: list[Any] = [

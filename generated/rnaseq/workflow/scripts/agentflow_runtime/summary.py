@@ -79,12 +79,15 @@ def _blocks(
         for items in findings.values():
             yield from _finding(items)
     notes = [note for _, report in everything for note in report.notes]
+    repairs = read_repairs(Path())
     if assumptions := [*_changed_settings(job, outline), *outline["assumptions"], *notes]:
         yield "## Assumptions"
+        if any(repair.kind == "redesign" for repair in repairs):
+            yield "The plan was changed after these were stated. Where a repair below differs, the repair holds."
         yield markdown.bullets(assumptions)
-    if repairs := [str(repair) for repair in read_repairs(Path())]:
+    if repairs:
         yield "## Repairs"
-        yield markdown.bullets(repairs)
+        yield markdown.bullets(map(str, repairs))
         yield f"[{REPAIRS}](../{REPAIRS}) has each change as a diff."
     yield "## Steps and settings"
     yield markdown.table(["Step", "What it does", "Settings that ran"], _step_rows(job, outline))
@@ -150,16 +153,18 @@ def _links(job: Job, outline: dict[str, Any], refs: list[str]) -> str:
     return "\n".join(lines)
 
 
-def _text(value: object) -> str:
+def value_text(value: object) -> str:
     if isinstance(value, dict):
-        return "(" + ", ".join(f"{key}: {_text(item)}" for key, item in value.items()) + ")"
+        return "(" + ", ".join(f"{key}: {value_text(item)}" for key, item in value.items()) + ")"
     if isinstance(value, list):
-        return ", ".join(map(_text, value))
+        return ", ".join(map(value_text, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def settings_text(values: dict[str, Any]) -> str:
-    listed = (f"{name} = {_text(value)}" for name, value in values.items() if value not in (None, "", [], {}))
+    listed = (
+        f"{name} = {value_text(value)}" for name, value in values.items() if value not in (None, "", [], {})
+    )
     return " ".join("; ".join(listed).split())
 
 
@@ -171,8 +176,8 @@ def _step_rows(job: Job, outline: dict[str, Any]) -> Iterator[list[str]]:
 def _changed_settings(job: Job, outline: dict[str, Any]) -> Iterator[str]:
     for step in outline["steps"]:
         for name, value in (job.params.get(step["id"]) or {}).items():
-            if _text(value) != _text(planned := step["settings"].get(name)):
+            if value_text(value) != value_text(planned := step["settings"].get(name)):
                 yield (
-                    f"{step['id']}.{name} ran as {_text(value)}, not as the planned {_text(planned)}. Where the "
-                    "question or an assumption says otherwise, the value that ran holds."
+                    f"{step['id']}.{name} ran as {value_text(value)}, not as the planned {value_text(planned)}. "
+                    "Where the question or an assumption says otherwise, the value that ran holds."
                 )

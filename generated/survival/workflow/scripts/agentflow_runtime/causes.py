@@ -1,6 +1,7 @@
 """Why a job failed, from the ends of its logs and what Snakemake and SLURM said of it."""
 
 import re
+import signal
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,6 +55,11 @@ _GENERAL: list[tuple[Kind, str, str]] = [
         r"error while loading shared libraries|symbol lookup error|GLIBC\w*_[\d.]+' not found|Illegal instruction"
         r"|is not installed, or not on PATH|^(ModuleNotFound|Import)Error",
         "Its software does not run: {}",
+    ),
+    (
+        "software",
+        r"exit status 132\b|Signals.SIGILL",
+        "Its software was built for another kind of processor.",
     ),
     (
         "passing",
@@ -114,9 +120,15 @@ def diagnose(printed: list[str], said: list[str], signatures: Sequence[Mapping[s
                 return Cause(signature["kind"], signature["means"], signature["set"] or None)
     if general:
         return general
-    ending = re.search(r"exit status (\d+)|Signals\.(\w+)", " ".join(said))
-    status = f"exit status {ending[1]}" if ending and ending[1] else ending[2] if ending else "an error"
     # In a pipe the first complaint is the cause, and in a traceback the last line.
     is_traceback = any(line.startswith("Traceback") for line in printed)
     last = [line for line in printed if _TELLING.search(line) and not is_traceback] or printed[-1:]
-    return Cause("error", f"It ended with {status}" + (f": {last[0].strip()[:300]}" if last else "."))
+    return Cause("error", f"It ended with {_ending(said)}" + (f": {last[0].strip()[:300]}" if last else "."))
+
+
+def _ending(said: list[str]) -> str:
+    if not (found := re.search(r"exit status (\d+)|Signals\.(\w+)", " ".join(said))):
+        return "an error"
+    names = {str(128 + item): item.name for item in signal.Signals}
+    name = found[2] or names.get(found[1])
+    return f"the signal {name}" if name else found[0]

@@ -1,5 +1,6 @@
 """A DuckDB connection that can see its own tables and nothing else."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,8 @@ import duckdb
 from .errors import Misfit
 
 SQL_TYPES = {"integer": "BIGINT", "number": "DOUBLE", "text": "VARCHAR"}
+# In DuckDB's messages: the query again, a line with a pointer beneath it, and advice to change a locked setting.
+_OF_NO_USE = re.compile(r'\n\nLINE(?s:.*)|\n.*\n *\^|Use "SET .*')
 
 
 def connect() -> Any:
@@ -54,4 +57,4 @@ def parse(connection: Any, query: str) -> list[str]:
 
 
 def failure(error: Exception) -> Misfit:
-    return Misfit("The query fails: " + " ".join(str(error).split("\n\nLINE")[0].split())[:400])
+    return Misfit("The query fails: " + " ".join(_OF_NO_USE.sub("", str(error)).split())[:400])
