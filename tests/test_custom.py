@@ -8,8 +8,22 @@ import re
 import pytest
 
 import agentflow
+from agentflow.runtime.custom_outputs import compare
+from agentflow.runtime.errors import ScriptFault
 from endpoint import Endpoint, reply
-from helpers import assert_well_formed, cli, compile_plan, content, edit, need, rows_of, set_limits, snakemake
+from helpers import (
+    ROOT,
+    assert_well_formed,
+    cli,
+    compile_plan,
+    content,
+    edit,
+    need,
+    rows_of,
+    set_limits,
+    snakemake,
+    stops,
+)
 from simulate import write
 
 MEANS = """\
@@ -86,6 +100,7 @@ def test_a_script_gets_a_clean_table_and_its_results_are_marked(folder):
         ({"language": "r", "script": "library(ggplot2)"}, "has no ggplot2"),
         ({"test": None}, "The test is missing"),
         ({"test": TEST | {"expect": {"means": [{}]}}}, "at least one value"),
+        ({"test": TEST | {"expect": {"means": [{"arm": "2"}]}}}, "at least one number"),
         ({"test": TEST | {"expect": {"means": [{"median": 1}]}}}, "No output table has these columns"),
         ({"test": TEST | {"inputs": {}}}, "must give just these: people"),
         ({"packages": ["x\n  - pip: [evil]"]}, "no name of a conda-forge package"),
@@ -281,6 +296,7 @@ def test_a_model_fixes_the_script_then_the_test_whose_writer_never_sees_the_code
         reply(wrong_test),
         reply({"fault": "script", "reason": "A misspelt method.", "script": MEANS}),
         reply({"fault": "test", "reason": "It counts NA as zero; the mean is 5.0."}),
+        reply(TEST | {"expect": {"means": [{"arm": "2", "n": 1}, {"arm": "01"}]}}),
         reply(TEST),
     ]
     result = run_question(folder)
@@ -289,6 +305,7 @@ def test_a_model_fixes_the_script_then_the_test_whose_writer_never_sees_the_code
     for number in (3, 6):
         assert CONTRACT["purpose"] in asked(endpoint, number) and "reset_index" not in asked(endpoint, number)
     assert "counts NA as zero" in asked(endpoint, 6) and "5.0" not in asked(endpoint, 6)
+    assert "must still expect means.mean" in asked(endpoint, 7)
     assert "A misspelt method" in content(result.summary) and "model-written code (by mock)" in content(
         result.summary
     )
@@ -296,7 +313,7 @@ def test_a_model_fixes_the_script_then_the_test_whose_writer_never_sees_the_code
     replayed = agentflow.run(
         folder / "question.txt", output=folder / "again", software="host", replay=result.project
     )
-    assert len(endpoint.requests) == 7
+    assert len(endpoint.requests) == 8
     assert content(replayed.project / "results/means/means.tsv") == content(
         result.project / "results/means/means.tsv"
     )
@@ -311,10 +328,73 @@ def test_four_fixes_are_the_most_and_the_model_sees_no_row(folder, endpoint):
         reply({"fault": "script", "reason": f"Try {n}.", "script": text}) for n, text in enumerate(scripts)
     ]
     endpoint.queue[:] = [proposal(), reply({"script": scripts[0]}), reply(TEST), *fixes[1:]]
+    codes = []
+    for _ in range(4):  # The test passes before and after, so each fix needs consent.
+        with pytest.raises(agentflow.ApprovalNeeded, match="the test cannot vouch") as needed:
+            run_question(folder, approve=codes)
+        codes = needed.value.codes
     with pytest.raises(agentflow.AgentflowError, match=r"(?s)Try 4\..*4 fixes have not mended means"):
-        run_question(folder)
+        run_question(folder, approve=codes)
     assert len(endpoint.requests) == 7 and "ValueError" in asked(endpoint, 6)
     assert not re.search(r"P0\d\d|1[2-5]\d\.\d", json.dumps(endpoint.requests))
+
+
+def test_a_models_own_plan_script_and_test_give_the_reference_answer(tmp_path):
+    need("bwrap")
+    saved = ROOT / "tests/replies/meta-analysis"
+    result = agentflow.run(saved / "question.txt", output=tmp_path / "out", software="host", replay=saved)
+    assert "| 12 | 0.5545 | 0.4013 | 0.7661 | 0.2301 | 47.52 |" in content(result.summary)
+
+
+def test_a_persons_edit_to_a_models_script_is_not_undone_unasked(folder, endpoint):
+    need("bwrap")
+    undo = reply({"fault": "script", "reason": "The purpose has no filter.", "script": MEANS})
+    endpoint.queue[:] = [proposal(), reply({"script": MEANS}), reply(TEST), undo]
+    project = agentflow.plan(folder / "question.txt", output=folder / "out", software="host").project
+    edit(project / "plan.yaml", "table.groupby", "table[table.age > 50].groupby")
+    agentflow.compile(project / "plan.yaml")
+    with pytest.raises(agentflow.ApprovalNeeded, match="a person wrote or edited"):
+        agentflow.run(project)
+
+
+def test_a_test_keeps_the_values_that_it_was_worked_out_for(folder, endpoint):
+    need("bwrap")
+    endpoint.queue[:] = [proposal(), reply({"script": MEANS}), reply(TEST)]
+    project = agentflow.plan(folder / "question.txt", output=folder / "out", software="host").project
+    agentflow.compile(project / "plan.yaml", set={"column": "age"})
+    assert "60 people have a value" in content(agentflow.run(project).summary)
+
+
+def test_a_scripts_refusal_is_final_whatever_its_words(folder, endpoint):
+    need("bwrap")
+    project = project_of(
+        folder, step(script=f"{MEANS}if len(table) > 9: refuse('Cannot allocate 3 to an arm.')")
+    )
+    assert "Cannot allocate 3 to an arm." in stops(project)
+    assert not endpoint.requests and not (project / "repairs.json").exists()
+
+
+def test_values_pass_through_a_script_unchanged(tmp_path):
+    need("bwrap")
+    text = "icd\tsite\tcount\n038.9\t1\t9007199254740993\n250.10\tNA\t2\n250.1\t2\t3\n"
+    write(tmp_path / "t.tsv", text)
+    custom = {
+        "purpose": "Copy.",
+        "outputs": {"same": {"title": "T", "columns": {"icd": "text", "site": "text", "count": "integer"}}},
+        "script": "write(read(inputs['t']), outputs['same'])",
+        "test": {"inputs": {"t": "icd\tsite\tcount\na\tb\t1\n"}, "expect": {"same": [{"count": 1}]}},
+    }
+    copying = {"id": "copy", "tool": "custom", "inputs": {"t": "t"}, "custom": custom}
+    project = agentflow.run(
+        compile_plan(tmp_path, {"inputs": {"t": "t.tsv"}, "steps": [copying]}).project
+    ).project
+    assert content(project / "results/copy/same.tsv") == text
+
+
+def test_a_small_expected_number_is_held_to_its_digits():
+    compare("result", [{"p": 1e-9}], [{"p": "0"}])
+    with pytest.raises(ScriptFault, match="nearest has p = 9e-08"):
+        compare("result", [{"p": 9e-8}], [{"p": "1e-12"}])
 
 
 def test_approving_a_package_does_not_plan_again(folder, endpoint):

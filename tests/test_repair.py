@@ -13,6 +13,7 @@ from agentflow.catalog import load_catalog
 from agentflow.execution.progress import Failure
 from agentflow.repairing.evidence import describe_failures
 from agentflow.repairing.guards import science_changes
+from agentflow.repairing.queries import Query
 from agentflow.repairing.redesign import Patch, apply_patch
 from agentflow.repairing.stored import Stored
 from agentflow.runtime.causes import Cause
@@ -107,10 +108,11 @@ def test_a_known_signature_is_mended_with_no_call_and_the_users_settings_stay(ex
     project = planned(example("variants"), planner="local")
     edit(project / "config/config.yaml", "sort_mb: 400", "sort_mb: 1000000000000")
     edit(project / "config/config.yaml", "min_qual: 30", "min_qual: 40")
-    edit(project / "config/config.yaml", "idle_minutes: 10", "idle_minutes: 99")
+    edit(project / "config/config.yaml", "idle_minutes: 10", "idle_minutes: 99  # Slow disks.")
     edit(project / "config/samples.tsv", "mother\t", "mum\t")
     result = agentflow.run(project)
-    assert result.repairs[0].change == "It now runs with sort_mb = 100." and not endpoint.requests
+    assert not endpoint.requests
+    assert result.repairs[0].change.startswith("It now runs with sort_mb = 100. Your config/config.yaml was")
     assert all(
         text in content(project / "config/config.yaml") for text in ("min_qual: 40", "idle_minutes: 99")
     )
@@ -199,6 +201,33 @@ def test_a_hand_edited_rule_is_not_overwritten_unasked(failing, endpoint):
         agentflow.repair(failing, approve=needed.value.codes)
     assert agentflow.repair(failing, approve=needed.value.codes, overwrite=True)
     assert "# mine" in content(next(failing.glob(".agentflow/replaced/*/workflow/rules/tables.smk")))
+
+
+def test_a_failure_that_the_user_has_since_dealt_with_is_not_patched(failing, endpoint):
+    snakemake(failing, expect=1)
+    edit(failing / "config/config.yaml", "TINYINT", "BIGINT")
+    assert (
+        "config.yaml has changed since" in cli("repair", failing, expect=3).stderr and not endpoint.requests
+    )
+
+
+def test_a_damaged_record_is_named(failing):
+    write(failing / "repairs.json", "<<<<<<< HEAD")
+    assert "repairs.json cannot be read" in cli("run", failing, expect=3).stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("SELECT a::TINYINT AS n FROM t", "select CAST(a AS BIGINT) AS n\nfrom t", True),
+        ("FROM t -- older\nWHERE age > 50", "FROM t -- older WHERE age > 50", False),
+        ("SELECT TRY_CAST(a AS INTEGER) FROM t", "SELECT TRY_CAST(a AS TINYINT) FROM t", False),
+        ("SELECT TRY(a::INTEGER) FROM t", "SELECT TRY(a::TINYINT) FROM t", False),
+        ("FROM t WHERE a = 'Stage  I'", "FROM t WHERE a = 'Stage I'", False),
+    ],
+)
+def test_only_layout_and_the_width_of_integers_leave_a_query_the_same(old, new, is_same):
+    assert Query(old).computes_the_same_as(Query(new)) == is_same
 
 
 def test_repair_explains_a_run_that_never_started_a_job(failing):
@@ -335,6 +364,8 @@ def test_a_model_is_told_no_secret_no_data_line_and_no_identifier(failing, monke
         "login with hunter2hunter2 at https://ann:pw77@lims.example.org, password=opensesame",
         "cannot open /home/ann/trial/file.txt for P011",
         "ValueError: could not convert 'Mrs Smith' in 'systolic'",
+        "TypeError: Could not convert ['Ann SmithBo Smi",
+        "AttributeError: 'float' object has no attribute 'age'",
     ]
     write(failing / "log", "\n".join(log))
     failure = Failure(
@@ -342,4 +373,5 @@ def test_a_model_is_told_no_secret_no_data_line_and_no_identifier(failing, monke
     )
     told = describe_failures([failure], Stored.read(failing, load_catalog()).workflow)
     assert not re.search(r"read7|ACGT|P0|151|hunter|pw77|sesame|home/ann|Smith", told)
+    assert "'float' object has no attribute 'age'" in told
     assert "file.txt for A999" in told and "could not convert 'AAA AAAAA' in 'systolic'" in told

@@ -12,7 +12,7 @@ from agentflow.runtime import custom_outputs
 from agentflow.runtime.approvals import approval_of, script_hash
 from agentflow.runtime.causes import tail
 from agentflow.runtime.custom_inputs import Stage
-from agentflow.runtime.errors import DataError, NotApproved, ScriptFault
+from agentflow.runtime.errors import NotApproved, Refusal, ScriptFault
 from agentflow.runtime.job import Job, run
 from agentflow.runtime.sandbox import Limits, Room, find_sandbox, run_confined
 
@@ -91,7 +91,7 @@ def execute(job: Job, stage: Stage, given: dict[str, Any], out: Path, is_test: b
         lines = [line.replace(f"{stage.folder}/", "") for line in tail(printed)]
         print("".join(f"| {line}\n" for line in lines), end="")
     if reason := " ".join(said(out, ".refused")):
-        raise (ScriptFault if is_test else DataError)(f"The custom script refuses its input: {reason}")
+        raise (ScriptFault if is_test else Refusal)(f"The custom script refuses its input: {reason}")
     if status:
         last = next((line for line in reversed(lines) if "Error" in line), "".join(lines[-1:]))
         raise ScriptFault(f"The script ended with exit status {status}. {last[:300]}")

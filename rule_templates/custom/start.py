@@ -20,7 +20,8 @@ def read(path: str) -> Any:
 
 
 def write(table: Any, path: str) -> None:
-    table.to_csv(path, sep="\t", index=False, na_rep="NA")
+    # A missing value turns a column of codes into floats, and 1 must not become 1.0.
+    table.to_csv(path, sep="\t", index=False, na_rep="NA", float_format=lambda x: str(x).removesuffix(".0"))
 
 
 def tell(file: str, text: object) -> None:

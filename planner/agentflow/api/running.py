@@ -14,7 +14,7 @@ from agentflow.api.common import (
     plain_errors,
     project_folder,
 )
-from agentflow.execution.failures import failed_outside_jobs, workflow_error
+from agentflow.execution.failures import failed_outside_jobs, require_unchanged, workflow_error
 from agentflow.execution.occupancy import adopt_orphan, clear_stale_lock, occupied, require_idle
 from agentflow.execution.progress import Progress
 from agentflow.execution.project import SUMMARY, Launch, run_once
@@ -118,6 +118,7 @@ def repair(
         if (failures := list(latest_run(folder).failures.values())) and not any(
             item.kind for item in progress.repairs
         ):
+            require_unchanged(folder)
             mender.mend(failures)
         put(folder / EVENTS, "")  # These failures are dealt with.
         return progress.repairs

@@ -9,12 +9,13 @@ from pathlib import Path
 from agentflow.execution import deploy
 from agentflow.execution.progress import Failure
 from agentflow.model.errors import AgentflowError, Refused
+from agentflow.runtime.causes import without_frames
 from agentflow.runtime.errors import some
+from agentflow.runtime.events import EVENTS
 from agentflow.runtime.folders import config_file
 
 SHOWN_FAILURES = 5
 LOG_LINES = 12
-_FRAME = re.compile(r"(\| )?(Traceback|  )")
 # These end with exit code 3: nothing is broken, and the next move is the user's.
 _USERS_CALL = ("data", "misfit", "not_approved", "cluster", "memory", "time")
 _ADVICE = {
@@ -33,7 +34,7 @@ def _described(alike: list[Failure]) -> str:
     failure = replace(alike[0], members=[some(names, 10)] if names else [])
     if failure.cause.kind in ("data", "misfit", "not_approved"):
         return f"Step {failure.job} stopped: {failure.cause.text}"
-    lines = [line for line in failure.printed if not _FRAME.match(line)]
+    lines = [line for line in without_frames(failure.printed) if "Traceback" not in line]
     tail = "".join(f"\n    {line[:300]}" for line in lines[-LOG_LINES:])
     logs = " and ".join(str(log) for log in failure.logs if log.exists())
     return (
@@ -47,7 +48,9 @@ def jobs_error(
 ) -> AgentflowError:
     alike: dict[tuple[str, str], list[Failure]] = {}
     for failure in failures:
-        alike.setdefault((failure.step, failure.cause.text), []).append(failure)
+        # An error of unknown cause quotes its log, which differs from job to job.
+        text = failure.cause.text.partition(": ")[0] if failure.cause.kind == "error" else failure.cause.text
+        alike.setdefault((failure.step, text), []).append(failure)
     groups = list(alike.values())
     lines = [*map(_described, groups[:SHOWN_FAILURES])]
     lines += [f"{sum(map(len, groups[SHOWN_FAILURES:]))} more jobs failed."] * (len(groups) > SHOWN_FAILURES)
@@ -63,6 +66,17 @@ def jobs_error(
     return (Refused if all(item.cause.kind in _USERS_CALL for item in failures) else AgentflowError)(
         "\n".join(lines)
     )
+
+
+def require_unchanged(project: Path) -> None:
+    """A failure says nothing of settings, code or data that were changed after it."""
+    failed = (project / EVENTS).stat().st_ctime
+    for pattern in ("config/*", "workflow/**/*", ".agentflow/inputs/*"):
+        for path in project.glob(pattern):
+            if path.is_file() and path.suffix != ".pyc" and path.stat().st_ctime > failed:
+                raise Refused(
+                    f"{path.resolve()} has changed since the run failed. Run the project again first."
+                )
 
 
 def failed_outside_jobs(log: Path) -> bool:

@@ -1,7 +1,8 @@
 """A step that no tool of the catalog can do: its contract, its script and its test. See docs/custom.md."""
 
+import hashlib
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -77,6 +78,14 @@ class Custom(Contract):
     author: str = ""
     script: str = Field(default="", max_length=MAX_SCRIPT)
     test: KnownAnswer | None = None
+    # The values that the test was worked out for. Any other parameter has the step's.
+    test_params: dict[str, Any] = {}
+    # Of the script and the test as the model wrote them, so that a person's edit is never undone unasked.
+    digest: str = ""
+
+    @property
+    def current_digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json(include={"script", "test"}).encode()).hexdigest()[:12]
 
     @property
     def contract(self) -> Contract:

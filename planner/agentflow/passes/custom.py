@@ -9,11 +9,12 @@ from dataclasses import replace
 from agentflow.model.base import is_name
 from agentflow.model.custom import CUSTOM, LANGUAGES, Custom
 from agentflow.model.errors import Diagnostic, suggest
-from agentflow.model.plan import Step
+from agentflow.model.plan import Params, Step
 from agentflow.model.tool import Formula, Output, Param, Port, Resources, Tool
 from agentflow.model.types import Scope
 from agentflow.model.workflow import Rule, Value
 from agentflow.passes.order import NAME_HINT
+from agentflow.passes.values import BadValue, convert
 from agentflow.settings import bundled
 
 # Reads and alignments are large, so each sample gets a job of its own; the rest is gathered.
@@ -97,7 +98,7 @@ def test_id(step_id: str) -> str:
     return f"{step_id}__test"
 
 
-def contract_faults(step: Step, custom: Custom) -> Iterator[Diagnostic]:
+def contract_faults(step: Step, custom: Custom, tool: Tool) -> Iterator[Diagnostic]:
     place = f"steps.{step.id}.custom"
     for name in [*custom.outputs, *custom.params]:
         if not is_name(name) or name in ("each", "findings"):
@@ -125,8 +126,11 @@ def contract_faults(step: Step, custom: Custom) -> Iterator[Diagnostic]:
             if check.column not in output.columns or (is_range and output.columns[check.column] == "text"):
                 message = f"The output has no column {check.column!r} that this check can be made on."
                 yield Diagnostic("unknown-column", f"{here}.checks", message, suggest("", output.columns))
-        if output.rows_of and output.rows_of not in step.inputs:
-            yield Diagnostic("unknown-port", f"{here}.rows_of", "This is no input.", suggest("", step.inputs))
+        tables = [name for name, port in tool.inputs.items() if port.kind == "table"]
+        if output.rows_of and output.rows_of not in tables:
+            yield Diagnostic(
+                "unknown-port", f"{here}.rows_of", "This is no input table.", suggest("", tables)
+            )
 
 
 def script_faults(step_id: str, custom: Custom) -> Iterator[Diagnostic]:
@@ -159,6 +163,34 @@ def test_faults(rule: Rule, custom: Custom) -> Iterator[Diagnostic]:
             yield Diagnostic("bad-test", f"{place}.expect.{name}", "No output table has these columns.")
     if not any(row for rows in custom.test.expect.values() for row in rows):
         yield Diagnostic("bad-test", f"{place}.expect", "The test must expect at least one value.")
+    elif _numbers(custom) and not tested_numbers(custom):
+        yield Diagnostic("bad-test", f"{place}.expect", "The test must expect at least one number.")
+    try:
+        test_params(rule, custom)
+    except BadValue as error:
+        yield Diagnostic("bad-test", f"{place}_params", str(error))
+
+
+def _numbers(custom: Custom) -> set[str]:
+    return {
+        f"{name}.{column}"
+        for name, output in custom.outputs.items()
+        for column, kind in output.columns.items()
+        if kind != "text"
+    }
+
+
+def tested_numbers(custom: Custom) -> set[str]:
+    """The columns of numbers that the test expects something of."""
+    expected = custom.test.expect if custom.test else {}
+    return _numbers(custom) & {
+        f"{name}.{key}" for name, rows in expected.items() for row in rows for key in row
+    }
+
+
+def test_params(rule: Rule, custom: Custom) -> Params:
+    given = rule.first_params | custom.test_params
+    return {name: convert(given.get(name), param) for name, param in rule.tool.params.items()}
 
 
 def is_gathered(rule: Rule, port: str) -> bool:

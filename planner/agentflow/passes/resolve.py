@@ -35,8 +35,9 @@ def resolve_steps(draft: Draft) -> None:
     values = input_values(draft)
     for step in draft.plan.steps:
         if step.custom:
-            draft.faults += custom.contract_faults(step, step.custom)
-            rule = _add_rule(draft, step, custom.custom_tool(step, step.custom, values), values)
+            made = custom.custom_tool(step, step.custom, values)
+            draft.faults += custom.contract_faults(step, step.custom, made)
+            rule = _add_rule(draft, step, made, values)
             draft.rules[-1:] = custom.with_test(rule)
         elif tool := draft.catalog.tools.get(step.tool):
             _add_rule(draft, step, tool, values)

@@ -12,7 +12,7 @@ from agentflow.model.errors import Diagnostic, InvalidPlan
 from agentflow.model.plan import Step
 from agentflow.model.workflow import Rule, Workflow
 from agentflow.passes import compile_plan
-from agentflow.passes.custom import is_gathered, script_faults, test_faults
+from agentflow.passes.custom import is_gathered, script_faults, test_faults, tested_numbers
 from agentflow.planning import prompt
 from agentflow.planning.conversation import Conversation
 from agentflow.planning.replies import ask_until_valid
@@ -32,7 +32,10 @@ def write_scripts(workflow: Workflow, catalog: Catalog, conversation: Conversati
 
 
 def with_custom(rule: Rule, custom: Custom) -> Step:
-    return rule.step.model_copy(update={"custom": custom})
+    """The step, with a script and a test that a model has just written."""
+    return rule.step.model_copy(
+        update={"custom": custom.model_copy(update={"digest": custom.current_digest})}
+    )
 
 
 def _with_script(rule: Rule, custom: Custom, workflow: Workflow, conversation: Conversation) -> Custom:
@@ -58,8 +61,11 @@ def with_test(
     rule: Rule, custom: Custom, workflow: Workflow, conversation: Conversation, doubt: str = ""
 ) -> Custom:
     def checked(test: KnownAnswer) -> Custom:
-        changed = custom.model_copy(update={"test": test})
+        changed = custom.model_copy(update={"test": test, "test_params": rule.first_params})
         _refuse(test_faults(rule, changed))
+        if gone := sorted(tested_numbers(custom) - tested_numbers(changed)):
+            message = f"The test must still expect {', '.join(gone)}. Choose an input for which you can work that out."
+            _refuse([Diagnostic("weakens-check", "expect", message)])
         return changed
 
     request = describe_step(rule, custom, workflow)

@@ -5,6 +5,7 @@ import json
 from agentflow.catalog import Catalog
 from agentflow.model.custom import LANGUAGES, Custom
 from agentflow.model.workflow import Rule, Workflow
+from agentflow.passes.custom import test_params
 from agentflow.settings import bundled
 
 FOLDER = "workflow/scripts/custom"
@@ -42,7 +43,7 @@ def files(workflow: Workflow, catalog: Catalog) -> dict[str, str]:
             "inputs": {name: value.type.kind for name, value in rule.inputs.items()},
             "outputs": custom.model_dump()["outputs"],
         }
-        test = {"params": rule.first_params} | custom.test.model_dump()
+        test = {"params": test_params(rule, custom)} | custom.test.model_dump()
         packages = "".join(f"  - {package}\n" for package in custom.packages)
         made |= {
             paths["script"]: custom.script,

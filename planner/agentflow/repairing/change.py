@@ -16,6 +16,8 @@ class Change:
     kind: Kind
     text: str
     by: str = "rule"
+    # Reasons for consent that the two plans alone do not show.
+    doubts: tuple[str, ...] = ()
 
 
 class GivenUp(Exception):

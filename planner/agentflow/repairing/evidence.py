@@ -20,7 +20,8 @@ _DATA_LINE = re.compile(
     r"|(?:[-\d.e]*\d[ ,\]]+){4}"
 )
 _PATH = re.compile(r"(?<![\w.])(?:/[^/\s'\"]+)+/")
-_QUOTED = re.compile(r"""(?<!\w)(['"‘])(.+?)(['"’])(?!\w| object)""")
+# A message that was cut short has lost its closing quote.
+_QUOTED = re.compile(r"""(?<!\w)(['"‘])(?![\w.]+' object)(.+?)(['"’](?!\w)|$)""")
 _CRASH = re.compile(r"(\| )?(Traceback|Error)")
 
 
@@ -62,9 +63,9 @@ class Scrubber:
         return text if is_file or is_known else mask(text)
 
     def cause(self, failure: Failure) -> str:
-        """An error of unknown cause quotes the log's last line, which can be anything."""
+        """The cause can quote the log's last line, which can be anything."""
         said, _, quoted = failure.cause.text.partition(": ")
-        is_data = failure.cause.kind == "error" and _DATA_LINE.search(quoted)
+        is_data = failure.cause.kind in ("error", "script") and _DATA_LINE.search(quoted)
         return self.text(f"{said}." if is_data else failure.cause.text)
 
     def log(self, failure: Failure) -> list[str]:

@@ -10,7 +10,7 @@ from agentflow.model.errors import Diagnostic
 from agentflow.model.plan import Params
 from agentflow.model.workflow import Rule, Workflow
 from agentflow.passes.values import empty
-from agentflow.repairing.queries import Query, computes_the_same
+from agentflow.repairing.queries import Query
 from agentflow.runtime.errors import some
 from agentflow.runtime.summary import value_text
 
@@ -54,11 +54,11 @@ def science_changes(before: Workflow, after: Workflow, catalog: Catalog) -> Iter
         if (was := old.step.custom) and (now := new.step.custom):
             if was.contract != now.contract:
                 yield f"{new.id} has another purpose, other outputs or other packages"
-            elif was != now and not was.author:
-                yield f"{new.id} has a script or a test that a model did not write"
+            elif was != now and was.digest != was.current_digest:
+                yield f"{new.id} has a script or a test that a person wrote or edited"
         for name, value, replacement in _changed_values(old, new):
             param = old.tool.params.get(name) or new.tool.params[name]
-            if param.type == "sql" and not computes_the_same(value or "", replacement or ""):
+            if param.type == "sql" and not Query(value or "").computes_the_same_as(Query(replacement or "")):
                 yield f"{new.id} has another query"
             elif param.type != "sql" and param.affects != "technique":
                 was_text, now_text = (

@@ -32,6 +32,14 @@ FINAL = ("data", "not_approved", "cancelled", "cluster", "disk", "passing")
 NO_MODEL = "With a model named in AGENTFLOW_MODEL, agentflow can propose a patch."
 
 
+@dataclass(frozen=True)
+class Proposal:
+    after: Workflow
+    repair: Repair
+    # Why it needs consent, if it does.
+    reasons: list[str]
+
+
 @dataclass
 class Mender:
     project: Path
@@ -75,8 +83,8 @@ class Mender:
             return False
         stored = Stored.read(self.project, load_catalog())
         waiting = self._proposal(stored)
-        if waiting and waiting[1].after in self.approved:
-            self._apply(stored, *waiting)
+        if waiting and waiting.repair.after in self.approved:
+            self._apply(stored, waiting)
             return True
         return False
 
@@ -94,23 +102,18 @@ class Mender:
         before, rule = stored.workflow, stored.workflow.rule(failures[0].step)
         if rule is None:
             raise GivenUp("")  # The summary, or a rule that was added by hand.
-        waiting = self._proposal(stored)
-        if not waiting or waiting[1].step != (rule.tests or rule.id):
-            change = self._choose(stored, failures)
-            if change.kind != "script":  # A script is a file that no rule's text depends on.
-                stored.try_out(change.workflow)
-            repair = Repair(
-                rule.tests or rule.id,
-                Scrubber(before).cause(failures[0]),
-                " ".join(change.text.split())[:600],
-                change.by,
-                plan_diff(before, change.workflow),
-                kind=change.kind,
-                before=state_of(before),
-                after=state_of(change.workflow),
-            )
-            waiting = change.workflow, repair
-        after = self._apply(stored, *waiting)
+        step, waiting = rule.tests or rule.id, self._proposal(stored)
+        authors = ("rule", self.conversation and self.conversation.model)
+        if (
+            not waiting
+            or waiting.repair.step != step
+            or (self.conversation and waiting.repair.by not in authors)
+        ):
+            # A test's input is made up, so there is nothing to hide.
+            cause = failures[0].cause.text if rule.tests else Scrubber(before).cause(failures[0])
+            waiting = _propose(stored, step, cause, self._choose(stored, failures))
+        self._apply(stored, waiting)
+        after = waiting.after
         changed = [step.id for step in after.plan.steps if step not in before.plan.steps]
         return before.downstream(changed) | {item.id for item in before.rules if not after.rule(item.id)}
 
@@ -136,7 +139,7 @@ class Mender:
             return change
         raise GivenUp(NO_MODEL)
 
-    def _proposal(self, stored: Stored) -> tuple[Workflow, Repair] | None:
+    def _proposal(self, stored: Stored) -> Proposal | None:
         """It lapses when the project changes."""
         if not (self.project / PROPOSAL).exists():
             return None
@@ -145,23 +148,41 @@ class Mender:
         if repair.before != state_of(stored.workflow):
             return None
         after = stored.compiled(parse_plan(saved["plan"]))
-        return (after, repair) if repair.after == state_of(after) else None
+        return Proposal(after, repair, saved["reasons"]) if repair.after == state_of(after) else None
 
-    def _apply(self, stored: Stored, after: Workflow, repair: Repair) -> Workflow:
+    def _apply(self, stored: Stored, proposal: Proposal) -> None:
+        after, repair, reasons = proposal.after, proposal.repair, proposal.reasons
         # Saved first, so that what the user agrees to is what is applied, with no new call to the model.
-        put(self.project / PROPOSAL, json.dumps({"repair": asdict(repair), "plan": after.plan.model_dump()}))
-        reasons = list(dict.fromkeys(science_changes(stored.workflow, after, stored.catalog)))
+        saved = {"repair": asdict(repair), "plan": after.plan.model_dump(), "reasons": reasons}
+        put(self.project / PROPOSAL, json.dumps(saved))
         if reasons and repair.after not in self.approved:
             lines = [str(repair), *(f"    {line}" for line in repair.diff)]
             lines += [
                 "This can change the results, so it needs your consent:",
                 *(f"  - {text}" for text in reasons),
+                "To decline it, change the plan or the data yourself. "
+                f"For another proposal, delete {self.project / PROPOSAL}.",
             ]
             raise ApprovalNeeded(
                 "\n".join(lines), [repair.after], f"agentflow run {shlex.quote(str(self.project))}"
             )
-        repair = replace(repair, approved=bool(reasons))
-        stored.write(after, repair, self.overwrite)
+        self.repairs.append(stored.write(after, replace(repair, approved=bool(reasons)), self.overwrite))
         (self.project / PROPOSAL).unlink()
-        self.repairs.append(repair)
-        return after
+
+
+def _propose(stored: Stored, step: str, cause: str, change: Change) -> Proposal:
+    before, after = stored.workflow, change.workflow
+    if change.kind != "script":  # A script is a file that no rule's text depends on.
+        stored.try_out(after)
+    repair = Repair(
+        step,
+        cause,
+        " ".join(change.text.split())[:600],
+        change.by,
+        plan_diff(before, after),
+        kind=change.kind,
+        before=state_of(before),
+        after=state_of(after),
+    )
+    reasons = [*change.doubts, *science_changes(before, after, stored.catalog)]
+    return Proposal(after, repair, list(dict.fromkeys(reasons)))

@@ -1,20 +1,30 @@
 """What a changed query does to the rows, read from DuckDB's own parse of it."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from agentflow.runtime import queries
 
-_WHOLE_NUMBER = re.compile(r"(?i)(::\s*|\bAS\s+)(TINYINT|SMALLINT|INTEGER|INT[48]?|BIGINT|HUGEINT)\b")
+_WHOLE_NUMBERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT")
 
 
 class Query:
     def __init__(self, text: str) -> None:
         with queries.connect() as connection:
             (tree,) = connection.execute("SELECT json_serialize_sql(?)", [text]).fetchone()
-        self._nodes = list(_nodes(json.loads(tree)))
+        self._tree = json.loads(tree)
+        self._nodes = list(_nodes(self._tree))
+        for node in self._nodes:
+            node.pop("query_location", None)
+        # The width of a whole number cannot alter a result, as long as an overflow is an error.
+        if not any(node.get("try_cast") or node.get("type") == "OPERATOR_TRY" for node in self._nodes):
+            for node in self._nodes:
+                if node.get("class") == "CAST" and node["cast_type"]["id"] in _WHOLE_NUMBERS:
+                    node["cast_type"] = "whole"
+
+    def computes_the_same_as(self, other: "Query") -> bool:
+        return bool(self._tree == other._tree)
 
     @property
     def filters(self) -> int:
@@ -59,11 +69,6 @@ class Query:
         constants = (node["value"].get("value") for node in self._nodes if node.get("class") == "CONSTANT")
         excluded = (name for node in self._nodes for name in node.get("exclude_list", []))
         return {word for word in [*constants, *excluded] if isinstance(word, str)}
-
-
-def computes_the_same(old: str, new: str) -> bool:
-    """The one change that cannot alter a result is the width of a whole number, as an overflow is an error."""
-    return _WHOLE_NUMBER.sub(r"\1INT", old).split() == _WHOLE_NUMBER.sub(r"\1INT", new).split()
 
 
 def _nodes(tree: Any) -> Iterator[dict[str, Any]]:

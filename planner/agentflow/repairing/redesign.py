@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from agentflow.execution.progress import Failure
 from agentflow.model.base import Model
+from agentflow.model.custom import Contract, Custom
 from agentflow.model.errors import Diagnostic, InvalidPlan, suggest
 from agentflow.model.plan import Plan, ProposedStep, Step
 from agentflow.model.tool import Tool
@@ -43,9 +45,7 @@ def redesign(stored: Stored, failures: Sequence[Failure], conversation: Conversa
         )
 
     change = ask_until_valid(conversation, "patch", _request(stored, failures), Patch, checked)
-    return Change(
-        write_scripts(change.workflow, stored.catalog, conversation), change.kind, change.text, change.by
-    )
+    return replace(change, workflow=write_scripts(change.workflow, stored.catalog, conversation))
 
 
 def apply_patch(stored: Stored, failed: str, patch: Patch) -> Workflow:
@@ -116,7 +116,7 @@ def _request(stored: Stored, failures: Sequence[Failure]) -> str:
     affected, ancestors = workflow.downstream([failed]), workflow.upstream([failed]) - {failed}
 
     def steps(ids: set[str]) -> str:
-        hidden = {"custom": {"script", "test", "author"}}
+        hidden = {"custom": Custom.model_fields.keys() - Contract.model_fields.keys()}
         listed = (step for step in workflow.plan.steps if step.id in ids)
         return "\n".join(step.model_dump_json(exclude_defaults=True, exclude=hidden) for step in listed)
 

@@ -1,5 +1,6 @@
 """Send a failed custom script back for a fix to the script, or to its test."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Literal
@@ -11,6 +12,7 @@ from agentflow.model.base import Model
 from agentflow.model.custom import MAX_SCRIPT, Custom
 from agentflow.model.errors import Diagnostic, InvalidPlan
 from agentflow.model.workflow import Rule
+from agentflow.passes.custom import test_params
 from agentflow.planning import prompt
 from agentflow.planning.conversation import Conversation
 from agentflow.planning.replies import ask_until_valid
@@ -40,7 +42,8 @@ def fix_script(stored: Stored, rule: Rule, failures: Sequence[Failure], conversa
         after = stored.compiled(workflow.plan.with_steps(with_custom(rule, fixed)))
         if not is_new(after, stored):
             raise InvalidPlan([Diagnostic("repeated", "fix", if_not_new)])
-        return Change(after, "script", text, conversation.model)
+        doubt = f"{rule.id} passed its test before, so the test cannot vouch for this change to the script"
+        return Change(after, "script", text, conversation.model, () if in_test else (doubt,))
 
     def checked(fix: Fix) -> Change:
         if fix.fault == "data":
@@ -63,7 +66,7 @@ def fix_script(stored: Stored, rule: Rule, failures: Sequence[Failure], conversa
     sections = {
         "The rules for scripts": prompt.instructions("script").partition("\n\n")[2].strip(),
         "The script": custom.script,
-        "The test": custom.test.model_dump_json(),
+        "The test": json.dumps({"params": test_params(rule, custom)} | custom.test.model_dump()),
         "Earlier attempts": describe_earlier(
             [item for item in earlier_changes(stored) if item.step == rule.id]
         ),

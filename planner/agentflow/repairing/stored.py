@@ -20,6 +20,7 @@ from agentflow.render.config import dump
 from agentflow.render.profile import software_of
 from agentflow.render.writer import State, diff_of, digest, keep_copies, update_files
 from agentflow.runtime.atomic import put
+from agentflow.runtime.errors import some
 from agentflow.runtime.project import SHEET, find_data_dir
 from agentflow.runtime.repairs import REPAIRS, Repair, read_repairs, repairs_text
 from agentflow.runtime.samples import Samples
@@ -84,7 +85,7 @@ class Stored:
             command = [sys.executable, "-m", "snakemake", "--dry-run", "--quiet"]
             run_command("The dry run of the patched workflow", command, DRY_RUN_SECONDS, cwd=Path(folder))
 
-    def write(self, after: Workflow, repair: Repair, overwrite: bool) -> None:
+    def write(self, after: Workflow, repair: Repair, overwrite: bool) -> Repair:
         """Only the files that the change itself alters, so other hand edits and finished work stay as they are."""
         old, new = (
             render_project(workflow, self.catalog, self.target) for workflow in (self.workflow, after)
@@ -107,8 +108,14 @@ class Stored:
             reason = f"The repair of {repair.step} would overwrite hand edits in {self.project}:\n{diffs}"
             raise ConsentNeeded(reason, "overwrite", "Add --overwrite to go on; copies are kept.")
         keep_copies(self.project, edited)
+        if rewritten := [name for name in edited if name in changes]:
+            said = (
+                f"{repair.change} Your {some(rewritten)} was written anew; .agentflow/replaced/ has a copy."
+            )
+            repair = replace(repair, change=said)
         changes[REPAIRS] = repairs_text([*read_repairs(self.project), repair])
         update_files(self.project, changes, replaces_edits=True)
+        return repair
 
 
 def _with_values(step: Step, values: dict[str, Any]) -> Step:
@@ -121,7 +128,7 @@ def fingerprints(workflow: Workflow) -> dict[str, str]:
     found: dict[str, str] = {}
     for rule in workflow.rules:
         sources = {port: (found.get(value.step or ""), value.name) for port, value in rule.inputs.items()}
-        custom = rule.step.custom and rule.step.custom.model_dump(exclude={"author"})
+        custom = rule.step.custom and rule.step.custom.model_dump(exclude={"author", "digest", "test_params"})
         what = [rule.tool.name, rule.scope.axis, rule.settings, sources, custom]
         found[rule.id] = digest(json.dumps(what, sort_keys=True))
     return found
@@ -138,7 +145,8 @@ def _as_resolved(step: Step, workflow: Workflow) -> dict[str, Any]:
     rule = workflow.rule(step.id)
     assert rule
     params = {name: rule.params.get(name, value) for name, value in step.params.items()}
-    return step.model_copy(update={"params": params}).model_dump(exclude_defaults=True, exclude={"id"})
+    hidden: Any = {"id": True, "custom": {"digest", "test_params"}}
+    return step.model_copy(update={"params": params}).model_dump(exclude_defaults=True, exclude=hidden)
 
 
 def plan_diff(before: Workflow, after: Workflow) -> list[str]:

@@ -2,6 +2,7 @@
 
 import csv
 import math
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from .errors import ScriptFault, some
 Cell = str | int | float | None
 Row = dict[str, Cell]
 MISSING = ("", "NA", "NaN", "nan")
-# A known answer is worked out by hand, to three or four digits.
+# A known answer is worked out without a computer, to three or four digits.
 TOLERANCE = 0.003
 
 
@@ -34,7 +35,7 @@ def _typed(text: str, kind: str) -> Cell:
         return text
     if kind == "integer" and not float(text).is_integer():
         raise ValueError(f"{text!r} is no whole number")
-    return int(float(text)) if kind == "integer" else float(text)
+    return int(Decimal(text)) if kind == "integer" else float(text)
 
 
 def read_output(path: Path, spec: dict[str, Any], input_rows: dict[str, int]) -> list[Row]:
@@ -79,7 +80,7 @@ def _agrees(found: Cell, expected: str) -> bool:
         return expected in MISSING if found is None else found == expected
     try:
         tolerance = 0 if isinstance(found, int) else TOLERANCE
-        return math.isclose(found, float(expected), rel_tol=tolerance, abs_tol=1e-7)
+        return math.isclose(found, float(expected), rel_tol=tolerance, abs_tol=0 if float(expected) else 1e-7)
     except ValueError:
         return False
 

@@ -15,7 +15,7 @@ params:
   values: {type: texts, doc: "Texts that the query refers to as $name."}
   title: {type: text, required: true, affects: technique, doc: The heading of the result in the summary.}
   if_empty: {type: text, default: The query found no rows., doc: What the summary says if there are no rows.}
-  show: {type: integer, default: 20, min: 0, max: 500, affects: technique, doc: Rows printed in the summary; 0 for a table that only feeds another step.}
+  show: {type: integer, default: 20, min: 0, max: 500, doc: Rows printed in the summary; 0 for a table that only feeds another step.}
 findings:
   rows: the resulting rows
 resources:

@@ -26,6 +26,12 @@ class Misfit(DataError):
     mark = "MISFIT: "
 
 
+class Refusal(DataError):
+    """A custom script finds its data at fault, in words of its own."""
+
+    mark = "REFUSED: "
+
+
 class BadOutput(Verdict):
     """A program ended well, but what it wrote cannot be right."""
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from .atomic import put
+from .errors import DataError
 
 REPAIRS = "repairs.json"
 _ALWAYS = ("step", "cause", "change")
@@ -29,12 +30,17 @@ class Repair:
     def __str__(self) -> str:
         author = ("by rule" if self.by == "rule" else f"proposed by {self.by}") + ", approved" * self.approved
         failed = f"Step {self.step} failed. " * bool(self.step)
-        return f"{failed}{self.cause.removesuffix('.')}. Repair ({author}): {self.change}"
+        return f"{failed}{self.cause.rstrip('.?! ')}. Repair ({author}): {self.change}"
 
 
 def read_repairs(project: Path) -> list[Repair]:
     path = project / REPAIRS
-    return [Repair(**item) for item in json.loads(path.read_bytes())["repairs"]] if path.exists() else []
+    try:
+        return [Repair(**item) for item in json.loads(path.read_bytes())["repairs"]] if path.exists() else []
+    except (ValueError, TypeError, KeyError) as error:
+        raise DataError(
+            f"{path} cannot be read ({error}). Correct it, or delete it: the plan keeps its changes."
+        ) from error
 
 
 def add_repair(project: Path, repair: Repair) -> None:

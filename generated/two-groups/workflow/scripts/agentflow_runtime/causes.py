@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from .errors import BadOutput, DataError, Misfit, NotApproved, ScriptFault, Stalled
+from .errors import BadOutput, DataError, Misfit, NotApproved, Refusal, ScriptFault, Stalled
 
 Kind = Literal[
     "data",
@@ -29,12 +29,14 @@ Kind = Literal[
 LOG_BYTES = 20_000
 _MARKS: dict[str, Kind] = {
     DataError.mark: "data",
+    Refusal.mark: "data",
     Misfit.mark: "misfit",
     BadOutput.mark: "bad_output",
     Stalled.mark: "stalled",
     ScriptFault.mark: "script",
     NotApproved.mark: "not_approved",
 }
+_CERTAIN = (Refusal.mark, Stalled.mark, ScriptFault.mark, NotApproved.mark)
 # The first that matches holds: a job that SLURM ends for its time also dies of a signal. {} is the matched line.
 _GENERAL: list[tuple[Kind, str, str]] = [
     ("time", r"DUE TO TIME LIMIT|status is: 'TIMEOUT", "It ran out of time."),
@@ -70,6 +72,7 @@ _GENERAL: list[tuple[Kind, str, str]] = [
     ("passing", r"MissingOutputException", "It ended well, but its output did not appear."),
 ]
 _TELLING = re.compile(r"(?i)\berror\b|fatal|abort|assert|segmentation|fail(ed|s)? to|failed\W*$|\[E::")
+_FRAMES = re.compile(r"(?m)^((?:\| )?Traceback.*)(\n(\| )?  .*)+")
 # The rest of a SLURM log is Snakemake's banners, which quote the command and its messages.
 _SLURM_VERDICT = re.compile(r"^(\[\S+\] )?(slurmstepd|srun: error|error: )|^MissingOutputException")
 
@@ -90,6 +93,11 @@ def tail(log: Path) -> list[str]:
         return [line for line in file.read().decode(errors="replace").splitlines() if line.strip()]
 
 
+def without_frames(lines: Sequence[str]) -> list[str]:
+    """A traceback quotes code, whose words are no evidence. Its first and last lines stay."""
+    return _FRAMES.sub(r"\1", "\n".join(lines)).splitlines()
+
+
 def slurm_verdicts(log: Path) -> list[str]:
     return [line for line in tail(log) if _SLURM_VERDICT.search(line)]
 
@@ -101,6 +109,7 @@ def marked_cause(lines: Sequence[str]) -> Cause | None:
 
 def diagnose(printed: list[str], said: list[str], signatures: Sequence[Mapping[str, Any]]) -> Cause:
     """`printed` is the job's own log, and `said` comes from Snakemake and SLURM."""
+    printed = without_frames(printed)
     marked = marked_cause(printed)
     general = next(
         (
@@ -112,7 +121,7 @@ def diagnose(printed: list[str], said: list[str], signatures: Sequence[Mapping[s
         None,
     )
     # A check takes a program that was killed, or that had no disk, for a sign of damaged data.
-    if marked and (general is None or marked.kind in ("stalled", "script", "not_approved")):
+    if marked and (general is None or any(line.startswith(_CERTAIN) for line in printed)):
         return marked
     if general is None or general.kind in ("memory", "passing"):
         for signature in signatures:

@@ -13,6 +13,7 @@ _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _POINT = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", re.ASCII)
 _COMMA = re.compile(r"[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][+-]?\d+)?", re.ASCII)
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}(?!\d))")
+_PADDED = re.compile(r"0\d+(\.\d+)?")
 _WHOLE = re.compile(r"-?\d+[.,]0{1,2}", re.ASCII)
 
 
@@ -112,5 +113,5 @@ def could_be_codes(levels: Sequence[str], rows: int) -> bool:
 
 
 def is_code(cell: str) -> bool:
-    """Digits such as 007, or too many for a float, are an identifier: it would be changed as a number."""
-    return cell.isdecimal() and (len(cell) > 15 or (len(cell) > 1 and cell[0] == "0"))
+    """007, 038.9, or more digits than a float has, is an identifier: it would be changed as a number."""
+    return (cell.isdecimal() and len(cell) > 15) or (cell[:1] == "0" and bool(_PADDED.fullmatch(cell)))
