@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import compileall
 import gzip
 import os
 import statistics
@@ -11,6 +12,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "examples"))
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+# As in an installed package, even where PYTHONDONTWRITEBYTECODE is set.
+compileall.compile_dir(HERE.parent / "planner", quiet=1)
 
 
 def seconds(*command, cwd=None, repeats=1):

@@ -1,5 +1,8 @@
 """The command line. Commands import their verbs late, so that --help stays quick."""
 
+import atexit
+import gc
+
 import click
 
 from agentflow.cli.compile import compile_command
@@ -32,3 +35,6 @@ def main(debug: bool) -> None:
 
     Exit codes: 0 done, 1 a run or a service failed, 2 wrong usage, 3 input refused or a decision needed.
     """
+    # Imports make many objects and no garbage. Searching them, most of all at exit, takes a tenth of a plan's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -22,7 +22,7 @@ def require_counts(table: Table, estimated: bool) -> Matrix:
     if reason:
         matrix.notes.append("The counts are estimates with fractions, and were rounded.")
     if twice := [name for name, count in Counter(matrix.features).items() if count > 1]:
-        raise DataError(f"{table.name} lists genes twice: {some(twice)}. Use unique ids.")
+        raise DataError(f"{table.name} lists genes twice: {some(map(repr, twice))}. Use unique ids.")
     if table.complete and (empty := [name for name, column in matrix.values.items() if max(column) <= 0.5]):
         raise DataError(f"{some(empty)} has no reads in {table.name}.")
     return matrix
