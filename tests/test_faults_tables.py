@@ -3,6 +3,7 @@
 import pytest
 
 from agentflow.runtime.errors import DataError, Misfit
+from agentflow.runtime.matrices import require_matrix
 from agentflow.runtime.tables import read_table
 from helpers import compile_plan, content, stops
 from simulate import write, write_rows
@@ -75,3 +76,23 @@ def test_a_cox_model_names_only_the_confounded_columns(tmp_path):
     step = {"id": "fit", "tool": "cox", "inputs": {"table": "t"}, "params": params}
     message = stops(compile_plan(tmp_path, {"inputs": {"t": "t.csv"}, "steps": [step]}).project)
     assert "The effects of surgery, site cannot be told apart" in message
+
+
+def test_codes_that_look_like_amounts_stay_apart(tmp_path):
+    write(tmp_path / "t.csv", "icd9,well,age_at_diagnosis,code\n250.10,1E3,45.10,1.0\n250.1,2E5,45.1,0.0\n")
+    table = read_table(tmp_path / "t.csv")
+    assert list(map(table.type_of, table.header)) == ["text", "text", "number", "integer"]
+
+
+@pytest.mark.parametrize(
+    ("text", "features"),
+    [
+        ("S1,S2,gene\n50,7,TP53\n9,0,MYC\n", ["TP53", "MYC"]),
+        (",S1,S2,symbol\n7157,50,7,TP53\n4609,9,0,MYC\n", ["7157", "4609"]),
+        ("entrez,S1,S2,symbol\n7157,50,7,TP53\n4609,9,0,MYC\n", ["7157", "4609"]),
+    ],
+)
+def test_a_matrix_with_its_names_last_keeps_its_first_sample(tmp_path, text, features):
+    write(tmp_path / "t.csv", text)
+    matrix = require_matrix(read_table(tmp_path / "t.csv"))
+    assert (matrix.features, matrix.values) == (features, {"S1": [50, 9], "S2": [7, 0]})

@@ -14,6 +14,11 @@ _POINT = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", re.ASCII)
 _COMMA = re.compile(r"[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][+-]?\d+)?", re.ASCII)
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}(?!\d))")
 _PADDED = re.compile(r"0\d+(\.\d+)?")
+_CODE_COLUMN = re.compile(
+    r"icd[ _.-]?(\d+|o).*|(icd|dx|diag|diagnosis)[ _.]?\d*|well|plate|.*code|(.*[ _.])?id", re.IGNORECASE
+)
+# A number would lose this spelling. 1.0 is left out, as programs write whole numbers so.
+_SPELLED = re.compile(r"\d+([Ee]\d+|\.\d+0)")
 _WHOLE = re.compile(r"-?\d+[.,]0{1,2}", re.ASCII)
 
 
@@ -112,6 +117,12 @@ def could_be_codes(levels: Sequence[str], rows: int) -> bool:
     return small and 2 < len(levels) <= 8 and len(levels) < rows
 
 
-def is_code(cell: str) -> bool:
+def _is_code(cell: str) -> bool:
     """007, 038.9, or more digits than a float has, is an identifier: it would be changed as a number."""
     return (cell.isdecimal() and len(cell) > 15) or (cell[:1] == "0" and bool(_PADDED.fullmatch(cell)))
+
+
+def holds_codes(column: str, distinct: Collection[str]) -> bool:
+    """Only its column's name tells the diagnosis 250.10, or the well 1E3, from an amount."""
+    is_named = _CODE_COLUMN.fullmatch(column)
+    return any(map(_is_code, distinct)) or bool(is_named and any(map(_SPELLED.fullmatch, distinct)))

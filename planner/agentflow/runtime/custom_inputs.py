@@ -76,14 +76,14 @@ class Stage:
         self.rows.setdefault(port, 0)
         for line in lines:
             writer.writerow(line)
-            numeric -= {i for i in numeric if i < len(line) and not _is_amount(line[i])}
+            numeric -= {i for i in numeric if i < len(line) and not _is_amount(header[i], line[i])}
             self.rows[port] += 1
         self.text_columns[copy.name] = [name for i, name in enumerate(header) if i not in numeric]
 
 
-def _is_amount(cell: str) -> bool:
+def _is_amount(column: str, cell: str) -> bool:
     try:
         float(cell)
     except ValueError:
         return cell in ("", "NA")
-    return "_" not in cell and not cells.is_code(cell)
+    return "_" not in cell and not cells.holds_codes(column, [cell])

@@ -79,7 +79,7 @@ class Table:
     def type_of(self, column: str) -> Literal["integer", "number", "text"]:
         """Raises DataError for a column of numbers with a cell that cannot be read."""
         distinct = set(self.text(column))
-        if not cells.mostly_numbers(distinct) or any(map(cells.is_code, distinct)):
+        if not cells.mostly_numbers(distinct) or cells.holds_codes(column, distinct):
             return "text"
         whole = all(math.isnan(number) or number.is_integer() for number in set(self.numbers(column)))
         return "integer" if whole else "number"

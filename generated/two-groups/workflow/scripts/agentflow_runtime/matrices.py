@@ -10,6 +10,7 @@ from .gene_names import NUMERIC_ID_COLUMN, holds_stable_ids, intact_names, is_re
 from .tables import Table
 
 _SYMBOL = re.compile(r"(external_|hgnc_|mgi_)?(gene[ _.]?)?(symbol|name)|gene", re.IGNORECASE)
+_NAMES = re.compile(r"gene|entrez|ncbi|probe|feature|name|id$|^id", re.IGNORECASE)
 # featureCounts and others put these numbers beside the counts.
 _POSITION = re.compile(r"chr(om)?|start|end|strand|(gene[ _.]?)?length|width", re.IGNORECASE)
 # HTSeq and STAR list the reads that they could not count among the genes.
@@ -38,15 +39,28 @@ def require_matrix(table: Table) -> Matrix:
 
 def as_matrix(table: Table) -> Matrix | None:
     """The table as a matrix if it has that shape, however sound its names are."""
-    names = [name for name in table.text(table.header[0]) if not is_rewritten(name)]
+    features = list(table.text(_names_first(table)[0]))
+    names = [name for name in features if not is_rewritten(name)]
     if len(set(names)) < 0.9 * len(names) or any(
         "." in name and cells.is_number(name) for name in names[:50]
     ):
         return None
     try:
-        return _matrix(table, _split_columns(table)[1], list(table.text(table.header[0])), None, [])
+        return _matrix(table, _split_columns(table)[1], features, None, [])
     except DataError:
         return None
+
+
+def _names_first(table: Table) -> list[str]:
+    """Where the genes stand last, the first column is a sample like the others."""
+    first, last = table.header[0], table.header[-1]
+    is_moved = (
+        (_SYMBOL.fullmatch(last) or holds_stable_ids(table, last))
+        and not _NAMES.search(first)
+        and cells.mostly_numbers(table.text(first))
+        and list(table.text(first)[:3]) not in (["0", "1", "2"], ["1", "2", "3"])
+    )
+    return [last, *table.header[:-1]] if is_moved else table.header
 
 
 def _split_columns(table: Table) -> tuple[list[str], list[str]]:
@@ -55,7 +69,8 @@ def _split_columns(table: Table) -> tuple[list[str], list[str]]:
     def describes(column: str) -> bool:
         return bool(_POSITION.fullmatch(column) or NUMERIC_ID_COLUMN.fullmatch(column))
 
-    described, rest = table.header[:1], table.header[1:]
+    header = _names_first(table)
+    described, rest = header[:1], header[1:]
     while rest and (describes(rest[0]) or not cells.mostly_numbers(table.text(rest[0]))):
         described.append(rest.pop(0))
     while rest and (describes(rest[-1]) or _SYMBOL.fullmatch(rest[-1]) or holds_stable_ids(table, rest[-1])):
